@@ -1,0 +1,44 @@
+"""Benchmark the recognition of daily activities from smart-home sensors.
+
+import adlbench
+home = adlbench.read("houseA/")
+print(adlbench.evaluate(home, "hmm", "changepoint"))
+"""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from adlbench.errors import ADLBenchError, InputError, TrainingError
+
+if TYPE_CHECKING:
+    from adlbench.evaluation import evaluate
+    from adlbench.protocols import Protocol
+    from adlbench.readers import read
+    from adlbench.recording import Recording
+    from adlbench.simulator import simulate
+
+__all__ = [
+    "ADLBenchError",
+    "InputError",
+    "Protocol",
+    "Recording",
+    "TrainingError",
+    "evaluate",
+    "read",
+    "simulate",
+]
+
+# Imported on first use, so that `adlbench --help` does not wait for NumPy and Polars.
+_MODULES = {
+    "evaluate": "evaluation",
+    "Protocol": "protocols",
+    "read": "readers",
+    "Recording": "recording",
+    "simulate": "simulator",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'adlbench' has no attribute {name!r}")
+    return resolve_name(f"adlbench.{_MODULES[name]}:{name}")

@@ -1,0 +1,57 @@
+"""The interface that every model has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+
+import numpy as np
+
+from adlbench.arrays import Floats, Labels
+from adlbench.parameters import Parameters
+from adlbench.representations import Kind
+from adlbench.timeline import Sequence
+
+P = TypeVar("P", bound=Parameters)
+Mode = Literal["offline", "online"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is the same in every fold of a run."""
+
+    classes: tuple[str, ...]  # labels are indices into these
+    online: bool = False
+    seed: int = 0
+    # For work on a single training sequence that other folds need too. Never put fitted weights here:
+    # they have seen the days that the next fold holds out.
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+
+class Model(ABC, Generic[P]):
+    title: ClassVar[str]
+    description: ClassVar[str]
+    version: ClassVar[int] = 1  # raise it when predictions change, so that stored runs are not reused
+    parameter_class: ClassVar[type[Parameters]] = Parameters
+    accepts: ClassVar[frozenset[Kind]] = frozenset({"binary"})
+    default_representation: ClassVar[str] = "changepoint"
+    modes: ClassVar[frozenset[Mode]] = frozenset({"offline", "online"})
+    releases_gil: ClassVar[bool] = True  # so that threads, not processes, can share its folds
+
+    def __init__(self, parameters: P, setting: Setting) -> None:
+        self.parameters, self.setting = parameters, setting
+
+    @abstractmethod
+    def fit(self, sequences: list[Sequence], labels: list[Labels]) -> Self: ...
+
+    @abstractmethod
+    def predict(self, sequences: list[Sequence]) -> list[Labels]: ...
+
+    def probabilities(self, sequences: list[Sequence]) -> list[Floats] | None:
+        """(slices, classes) for each sequence, or None from a model that has none."""
+        return None
+
+    def widen(self, probabilities: Floats, seen: Labels) -> Floats:
+        """Spread columns for the classes seen in training over all classes; the others get 0."""
+        wide = np.zeros((len(probabilities), len(self.setting.classes)))
+        wide[:, seen] = probabilities
+        return wide

@@ -1,0 +1,84 @@
+"""A recording under a protocol: slices, their true classes, and the folds."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from adlbench.arrays import Ints, Labels
+from adlbench.clock import DAY, HOUR, iso_date
+from adlbench.errors import InputError
+from adlbench.protocols.protocol import Protocol
+from adlbench.timeline import Timeline
+
+MAX_SLICES = 20_000_000
+MAX_CELLS = 1_000_000_000  # slices times sensors, each a byte in a binary representation
+
+
+class Span(NamedTuple):
+    """The slices of one sequence."""
+
+    slices: slice
+    day: int  # position in Task.days
+    tag: str | None
+
+
+class Fold(NamedTuple):
+    """Positions in Task.spans."""
+
+    train: Ints
+    test: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    protocol: Protocol
+    timeline: Timeline
+    classes: tuple[str, ...]
+    truth: Labels  # (slices,)
+    days: tuple[str, ...]  # the date on which each begins
+    spans: tuple[Span, ...]
+    folds: tuple[Fold, ...]
+
+    @classmethod
+    def assemble(
+        cls,
+        protocol: Protocol,
+        timeline: Timeline,
+        classes: tuple[str, ...],
+        truth: Labels,
+        tags: list[str | None],
+    ) -> Self:
+        """Cut labelled slices into days and sequences, and leave each day out in turn."""
+        # When clocks go back across the cut, the day that has begun goes on.
+        day = np.maximum.accumulate((timeline.local_starts - protocol.day_cut_hour * HOUR) // DAY)
+        cuts = np.flatnonzero((np.diff(day) != 0) | (np.diff(timeline.period) != 0)) + 1
+        heads = np.append(0, cuts)[: len(day)]
+        days, day_of_span = np.unique(day[heads], return_inverse=True)
+        if len(days) < 2:
+            raise InputError(
+                f"cross-validation needs labels on at least 2 days, and these cover {len(days)} "
+                f"(days are cut at {protocol.day_cut_hour:02}:00)"
+            )
+        spans = tuple(
+            Span(slice(first, stop), int(position), tags[timeline.period[first]])
+            for (first, stop), position in zip(
+                pairwise([*heads.tolist(), len(day)]), day_of_span, strict=True
+            )
+        )
+        folds = tuple(
+            Fold(np.flatnonzero(day_of_span != held_out), np.flatnonzero(day_of_span == held_out))
+            for held_out in range(len(days))
+        )
+        return cls(protocol, timeline, classes, truth, tuple(map(iso_date, days)), spans, folds)
+
+
+def check_size(slices: int, sensors: int) -> None:
+    """Refuse, before anything is allocated, a task that would not fit in memory."""
+    limit = min(MAX_SLICES, MAX_CELLS // max(sensors, 1))
+    if slices > limit:
+        raise InputError(
+            f"this makes {slices:,} slices, and the limit for {sensors:,} sensors is {limit:,}; "
+            "use longer slices, or check the labels for a mistyped date"
+        )

@@ -1,0 +1,140 @@
+"""One home's data in canonical form: what every reader makes, and all that later stages see."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import polars as pl
+
+IDLE = "idle"
+
+# A reading with an `end` is an on-interval. One without reports a state that holds until the next.
+READINGS = pl.Schema({"sensor": pl.Int32, "time": pl.Int64, "value": pl.Float64, "end": pl.Int64})
+LABELS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "activity": pl.Int32, "resident": pl.String})
+PERIODS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "tag": pl.String})
+# `action` is "repaired" or "left out". `line` counts from 1, and is the row's number in a binary file.
+REPORT = pl.Schema({"file": pl.String, "line": pl.Int64, "action": pl.String, "reason": pl.String})
+
+
+@dataclass(frozen=True)
+class Sensor:
+    id: str
+    name: str
+    numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Activity:
+    id: str  # its name, in formats that have no ids
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a recording came from, and what its reader had to do to it."""
+
+    format: str
+    name: str = ""
+    citation: str = ""
+    terms: str = ""
+    simulated: bool = False
+    report: pl.DataFrame = field(default_factory=REPORT.to_frame)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Sensors and activities are sorted by id, and the tables refer to them by position.
+
+    Tables are sorted by their columns from left to right, so nothing downstream can depend on the order
+    of a file's rows. Two recordings are equal if their data are, whatever their origins.
+    """
+
+    sensors: tuple[Sensor, ...]
+    readings: pl.DataFrame
+    activities: tuple[Activity, ...]
+    labels: pl.DataFrame
+    origin: Origin
+    periods: pl.DataFrame = field(default_factory=PERIODS.to_frame)  # empty: the protocol derives them
+    zone: str | None = None
+
+    @classmethod
+    def build(
+        cls,
+        readings: pl.DataFrame,
+        labels: pl.DataFrame,
+        origin: Origin,
+        *,
+        sensors: Iterable[Sensor] = (),
+        activities: Iterable[Activity] = (),
+        periods: pl.DataFrame | None = None,
+        zone: str | None = None,
+    ) -> Self:
+        """Make a recording from tables whose `sensor` and `activity` columns hold ids as text.
+
+        Missing columns are null. `sensors` and `activities` describe ids: an id without a description
+        is its own name, and a description that no row uses is dropped.
+        """
+        readings, sensor_ids = _number(readings, "sensor")
+        labels, activity_ids = _number(labels, "activity")
+        known_sensors = {sensor.id: sensor for sensor in sensors}
+        known_activities = {activity.id: activity for activity in activities}
+        return cls(
+            sensors=tuple(known_sensors.get(key) or Sensor(key, key) for key in sensor_ids),
+            readings=_conform(readings, READINGS),
+            activities=tuple(known_activities.get(key) or Activity(key, key) for key in activity_ids),
+            labels=_conform(labels, LABELS),
+            origin=origin,
+            periods=PERIODS.to_frame() if periods is None else _conform(periods, PERIODS),
+            zone=zone,
+        )
+
+    def tables(self) -> Mapping[str, pl.DataFrame]:
+        return {"readings": self.readings, "labels": self.labels, "periods": self.periods}
+
+    def __eq__(self, other: Any) -> bool:
+        return (
+            isinstance(other, Recording)
+            and (self.sensors, self.activities, self.zone) == (other.sensors, other.activities, other.zone)
+            and all(table.equals(other.tables()[name]) for name, table in self.tables().items())
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Recording {self.origin.name!r}: {self.readings.height} readings of {len(self.sensors)} "
+            f"sensors, {self.labels.height} labels of {len(self.activities)} activities>"
+        )
+
+
+def is_idle(activity: Activity) -> bool:
+    """Some files label idle time outright. Such a label marks observed time, and is no activity."""
+    return activity.name.casefold() == IDLE
+
+
+def display_names(items: Iterable[Sensor | Activity]) -> list[str]:
+    """Names to show and to match predictions by; a name that several share gets its id added."""
+    items = list(items)
+    uses = Counter(item.name.casefold() for item in items)
+    return [item.name if uses[item.name.casefold()] == 1 else f"{item.name} ({item.id})" for item in items]
+
+
+def _id_order(key: str) -> tuple[bool, int, str, str]:
+    whole_number = re.fullmatch(r"[0-9]{1,18}", key) is not None
+    return not whole_number, int(key) if whole_number else 0, key.casefold(), key
+
+
+def _number(table: pl.DataFrame, column: str) -> tuple[pl.DataFrame, list[str]]:
+    if table.is_empty():
+        return pl.DataFrame(), []
+    ids = sorted(table[column].unique().cast(pl.String), key=_id_order)
+    return table.with_columns(pl.col(column).cast(pl.Enum(ids)).to_physical()), ids
+
+
+def _conform(table: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    if table.is_empty():
+        return schema.to_frame()
+    return table.select(
+        (pl.col(name) if name in table.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in schema.items()
+    ).sort(schema.names())

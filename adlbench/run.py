@@ -1,0 +1,67 @@
+"""One method on one task, a fold at a time. The library, the command line and the workers all use it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+
+from adlbench.arrays import Floats, Ints, Labels
+from adlbench.errors import TrainingError
+from adlbench.method import Method
+from adlbench.metrics import confusion
+from adlbench.models.base import Setting
+from adlbench.protocols import Task
+from adlbench.registry import MODELS, REPRESENTATIONS
+from adlbench.timeline import Sequence
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    fold: int
+    times: Ints  # (test slices,)
+    predicted: Labels  # (test slices,)
+    probabilities: Floats | None  # (test slices, classes)
+    counts: dict[int, Ints]  # (true, predicted) for each test day, by its position in Task.days
+    seconds: float
+
+
+def count_by_day(task: Task, spans: Iterable[int], predictions: Iterable[Labels]) -> dict[int, Ints]:
+    """Confusion counts for the predictions of some sequences, wherever they were made."""
+    counts: dict[int, Ints] = {}
+    for index, predicted in zip(spans, predictions, strict=True):
+        slices, day, _ = task.spans[index]
+        counts[day] = counts.get(day, 0) + confusion(task.truth[slices], predicted, len(task.classes))
+    return counts
+
+
+class Run:
+    def __init__(self, task: Task, method: Method) -> None:
+        self.task, self.method = task, method
+        self.model_class = MODELS.find(method.model)
+        self.parameters = self.model_class.parameter_class.parse(method.parameters, method.model)
+        self.setting = Setting(task.classes, method.online, method.seed)
+        features = REPRESENTATIONS.find(method.representation).compute(task.timeline)
+        self.sequences = [Sequence(features[s.slices], task.timeline, s.slices, s.tag) for s in task.spans]
+        self.labels = [task.truth[span.slices] for span in task.spans]
+
+    def fold(self, index: int, probabilities: bool = False) -> FoldResult:
+        began = perf_counter()
+        train, test = (spans.tolist() for spans in self.task.folds[index])
+        model = self.model_class(self.parameters, self.setting)
+        try:
+            model.fit([self.sequences[i] for i in train], [self.labels[i] for i in train])
+        except TrainingError as error:
+            day = self.task.days[self.task.spans[test[0]].day]
+            raise TrainingError(f"fold {index + 1} ({day}): {error}") from error
+        held_out = [self.sequences[i] for i in test]
+        predicted = model.predict(held_out)
+        shares = model.probabilities(held_out) if probabilities else None
+        return FoldResult(
+            index,
+            np.concatenate([sequence.times for sequence in held_out]),
+            np.concatenate(predicted),
+            None if shares is None else np.concatenate(shares),
+            count_by_day(self.task, test, predicted),
+            perf_counter() - began,
+        )
