@@ -89,7 +89,7 @@ def evaluate(
 ) -> Result:
     """Cross-validate `model` on `recording`. `progress` hears how many folds are done, of how many."""
     method = Method.resolve(model, representation, parameters, online, seed)
-    choices = {"rules": protocol} if isinstance(protocol, str) else protocol.model_dump()
+    choices: dict[str, Any] = {"rules": protocol} if isinstance(protocol, str) else protocol.model_dump()
     choices["ignore"] = (
         *choices.get("ignore", ()),
         *map(str, [ignore] if isinstance(ignore, str) else ignore),

@@ -58,3 +58,37 @@ class Method:
             model_class.version,
             features.version,
         )
+
+    @property
+    def name(self) -> str:
+        """Such as `crf (c2=0.1) on last`: only what differs from the defaults is spelled out."""
+        defaults = MODELS.find(self.model).parameter_class().model_dump(mode="json")
+        changed = [f"{key}={value}" for key, value in self.parameters.items() if value != defaults.get(key)]
+        if self.seed:
+            changed.append(f"seed={self.seed}")
+        options = f" ({', '.join(changed)})" if changed else ""
+        return f"{self.model}{options} on {self.representation}"
+
+
+def plan_grid(
+    models: list[str],
+    representations: list[str],
+    parameters: Mapping[str, Mapping[str, Any]],
+    online: bool,
+    seed: int,
+) -> tuple[list[Method], list[str]]:
+    """A method for each pair that fits, and the reason for each that does not."""
+    if not models:
+        raise InputError("choose at least one model")
+    if stray := [model for model in parameters if model not in models]:
+        raise InputError(f"there are parameters for {stray[0]!r}, which is not among the chosen models")
+    methods, left_out = [], {}
+    for model in dict.fromkeys(models):
+        for representation in dict.fromkeys(representations or [""]):
+            try:
+                methods.append(Method.resolve(model, representation, parameters.get(model), online, seed))
+            except MismatchError as error:
+                left_out[str(error)] = True
+    if not methods:
+        raise InputError(f"nothing can be run: {'; '.join(left_out)}")
+    return methods, list(left_out)

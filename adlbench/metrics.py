@@ -1,7 +1,6 @@
 """The one scorer. Every metric is a function of the confusion counts per day."""
 
 from collections.abc import Mapping
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +34,8 @@ METRICS = {
 
 def metric_value(metrics: Mapping[str, Any], name: str) -> float:
     """Look up a dotted name such as `per_day.recall`."""
-    return reduce(lambda level, key: level[key], name.split("."), metrics)  # type: ignore[arg-type]
+    group, _, key = name.rpartition(".")
+    return (metrics[group] if group else metrics)[key]
 
 
 def confusion(truth: Labels, predicted: Labels, classes: int) -> Ints:

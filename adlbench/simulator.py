@@ -77,7 +77,7 @@ def simulate(
     )
     firings = firings[rng.random(len(firings)) >= noise]
     # At least one stray firing each, so that every sensor reports.
-    stray = np.repeat(np.arange(sensors), 1 + rng.poisson(10 * noise * days, sensors))
+    stray = np.repeat(np.arange(sensors), 1 + rng.poisson(noise * days, sensors))
     strays = _pulses(rng, stray, rng.integers(episodes[:, 0].min(), episodes[:, 1].max() + 1, len(stray)))
     sensor, on, off = np.concatenate([firings, strays]).T
     start, end = episodes[:, :2].T + rng.normal(0, noise * 3 * MINUTE, (2, len(episodes))).astype(np.int64)

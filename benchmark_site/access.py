@@ -1,0 +1,63 @@
+"""Who may do what. `datasets_for` decides, and everything under a dataset follows it.
+
+Pages and REST routes fetch through the helpers here, so what a person may not see is a 404.
+"""
+
+from enum import Enum, auto
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from benchmark_site.accounts.models import User
+from benchmark_site.benchmarks.models import Benchmark, Entry
+from benchmark_site.datasets.models import Dataset, Upload
+
+Visitor = User | AnonymousUser
+
+
+class Need(Enum):
+    READ = auto()  # see it and, when signed in, add to its leaderboards
+    MANAGE = auto()  # change it, and decide who sees it
+
+
+def datasets_for(visitor: Visitor, need: Need = Need.READ) -> QuerySet[Dataset]:
+    allowed = Q(owner=visitor) if visitor.is_authenticated else Q(pk__in=[])
+    if need is Need.READ:
+        allowed |= Q(visibility=Dataset.Visibility.PUBLIC)
+    return Dataset.objects.filter(allowed)
+
+
+def may(visitor: Visitor, dataset: Dataset, need: Need) -> bool:
+    return datasets_for(visitor, need).filter(pk=dataset.pk).exists()
+
+
+def get_upload(visitor: Visitor, pk: int) -> Upload:
+    return get_object_or_404(Upload, pk=pk, owner__in=[visitor.pk])
+
+
+def get_dataset(visitor: Visitor, pk: int, need: Need = Need.READ) -> Dataset:
+    dataset = get_object_or_404(datasets_for(visitor).select_related("owner"), pk=pk)
+    if need is not Need.READ and not may(visitor, dataset, need):
+        raise PermissionDenied("Only the dataset's owner may do this.")
+    return dataset
+
+
+def get_benchmark(visitor: Visitor, pk: int) -> Benchmark:
+    benchmarks = Benchmark.objects.filter(dataset__in=datasets_for(visitor))
+    return get_object_or_404(benchmarks.select_related("dataset__owner"), pk=pk)
+
+
+def get_entry(visitor: Visitor, pk: int) -> Entry:
+    entries = Entry.objects.filter(benchmark__dataset__in=datasets_for(visitor))
+    return get_object_or_404(entries.select_related("owner", "benchmark__dataset"), pk=pk)
+
+
+def get_entry_to_control(visitor: Visitor, pk: int) -> Entry:
+    """An entry that the visitor may cancel or retry: their own, or one on a dataset that they manage."""
+    entry = get_entry(visitor, pk)
+    theirs = visitor.is_authenticated and entry.owner_id == visitor.pk
+    if not (theirs or may(visitor, entry.benchmark.dataset, Need.MANAGE)):
+        raise PermissionDenied("Only the entry's owner or the dataset's may do this.")
+    return entry

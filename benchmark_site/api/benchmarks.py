@@ -1,0 +1,108 @@
+"""Routes for benchmarks, their runs and their leaderboards."""
+
+import json
+from typing import Any
+
+from django.http import HttpResponse
+from ninja import Field, Query, Router, Schema, Status
+from pydantic import ConfigDict
+
+from adlbench.registry import MODELS, REPRESENTATIONS
+from benchmark_site import access
+from benchmark_site.api.auth import Open, SignedIn, anyone
+from benchmark_site.api.schemas import BenchmarkOut, EntryOut, LeaderboardOut
+from benchmark_site.benchmarks import leaderboard, runs
+from benchmark_site.benchmarks.models import Benchmark, Entry
+
+router = Router(tags=["benchmarks"])
+
+
+class RunsIn(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+    models: list[str]
+    representations: list[str] | None = Field(None, description="Without any, each model's default.")
+    parameters: dict[str, dict[str, Any]] = Field({}, description="By model, as `GET methods` lists them.")
+    online: bool = False
+    seed: int = 0
+
+
+class BoardQuery(Schema):
+    sort: str | None = Field(None, description="The metric to rank by; the benchmark's own by default.")
+    limit: int = Field(100, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+@router.get("methods", auth=anyone)
+def list_methods(request: Open) -> dict[str, Any]:
+    """The models, with the JSON schema of their parameters, and the representations."""
+    return {
+        "models": {
+            name: {
+                "title": model.title,
+                "description": model.description,
+                "version": model.version,
+                "accepts": sorted(model.accepts),
+                "modes": sorted(model.modes),
+                "default_representation": model.default_representation,
+                "parameters": model.parameter_class.model_json_schema(),
+            }
+            for name, model in MODELS.items()
+        },
+        "representations": {
+            name: {field: getattr(each, field) for field in ("description", "kind", "looks_ahead", "version")}
+            for name, each in REPRESENTATIONS.items()
+        },
+    }
+
+
+@router.get("benchmarks/{int:id}", response=BenchmarkOut, auth=anyone)
+def get_benchmark(request: Open, id: int) -> Benchmark:
+    return access.get_benchmark(request.auth, id)
+
+
+@router.post("benchmarks/{int:id}/runs", response={201: list[EntryOut]})
+def launch_runs(request: SignedIn, response: HttpResponse, id: int, grid: RunsIn) -> Status[list[Entry]]:
+    """Run each model on each representation. The `Left-Out` header lists the pairs that do not fit."""
+    benchmark = access.get_benchmark(request.auth, id)
+    launch = runs.launch(
+        request.auth,
+        benchmark,
+        grid.models,
+        grid.representations or [],
+        grid.parameters,
+        grid.online,
+        grid.seed,
+    )
+    if launch.left_out:
+        response["Left-Out"] = json.dumps(launch.left_out)
+    return Status(201, launch.entries)
+
+
+@router.get("benchmarks/{int:id}/leaderboard", response=LeaderboardOut, auth=anyone)
+def get_leaderboard(request: Open, id: int, query: Query[BoardQuery]) -> dict[str, Any]:
+    benchmark = access.get_benchmark(request.auth, id)
+    return {
+        "metric": query.sort or benchmark.ranking_metric,
+        "count": benchmark.entries.count(),
+        "entries": leaderboard.ranked(benchmark, query.sort)[query.offset : query.offset + query.limit],
+    }
+
+
+@router.get("entries/{int:id}", response=EntryOut, auth=anyone)
+def get_entry(request: Open, id: int) -> Entry:
+    return access.get_entry(request.auth, id)
+
+
+@router.post("entries/{int:id}/cancel", response=EntryOut)
+def cancel_entry(request: SignedIn, id: int) -> Entry:
+    entry = access.get_entry_to_control(request.auth, id)
+    runs.cancel(entry)
+    return entry
+
+
+@router.post("entries/{int:id}/retry", response=EntryOut)
+def retry_entry(request: SignedIn, id: int) -> Entry:
+    entry = access.get_entry_to_control(request.auth, id)
+    runs.retry(entry)
+    return entry

@@ -1,0 +1,88 @@
+"""What the REST routes give."""
+
+from datetime import datetime
+from typing import Any
+
+from ninja import Field, Schema
+
+from benchmark_site.benchmarks.models import Entry
+from benchmark_site.datasets.models import Dataset, Upload
+
+
+class BenchmarkOut(Schema):
+    id: int
+    dataset_id: int
+    name: str
+    protocol: dict[str, Any]
+    ranking_metric: str
+    classes: list[str]
+    folds: int
+    slices: int
+
+
+class DatasetOut(Schema):
+    id: int
+    name: str
+    owner: str | None = Field(None, validation_alias="owner.username")
+    visibility: Dataset.Visibility
+    description: str
+    citation: str
+    terms: str
+    summary: dict[str, Any]
+    lacks: str = Field(description="Why the dataset has no benchmark, if it has none.")
+    benchmarks: list[BenchmarkOut]
+    created_at: datetime
+
+
+class UploadOut(Schema):
+    id: int
+    name: str
+    status: Upload.Status
+    progress: float
+    error: str
+    questions: list[dict[str, Any]]
+    datasets: list[DatasetOut]
+
+
+class DailyMetrics(Schema):
+    precision: float
+    recall: float
+    f_measure: float
+    accuracy: float
+
+
+class Metrics(Schema):
+    macro_f1: float
+    timeslice_accuracy: float
+    class_accuracy: float
+    per_day: DailyMetrics
+
+
+class EntryOut(Schema):
+    id: int
+    benchmark_id: int
+    name: str
+    owner: str | None = Field(None, validation_alias="owner.username")
+    model: str | None = Field(None, validation_alias="method.model")
+    representation: str | None = Field(None, validation_alias="method.representation")
+    parameters: dict[str, Any] | None = Field(None, validation_alias="method.parameters")
+    seed: int | None = Field(None, validation_alias="method.seed")
+    online: bool
+    status: Entry.Status
+    error: str
+    folds_done: int
+    folds: int = Field(validation_alias="benchmark.folds")
+    metrics: Metrics | None
+    seconds: float
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class RankedEntryOut(EntryOut):
+    rank: int | None
+
+
+class LeaderboardOut(Schema):
+    metric: str
+    count: int
+    entries: list[RankedEntryOut]

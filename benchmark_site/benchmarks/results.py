@@ -1,0 +1,74 @@
+"""An entry's stored predictions and confusion counts, and the scores that follow from them."""
+
+from io import BytesIO
+from uuid import uuid4
+
+import numpy as np
+import polars as pl
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from adlbench.arrays import Ints
+from adlbench.metrics import score
+from adlbench.run import FoldResult
+from benchmark_site.benchmarks.models import Entry, Fold
+
+
+def write_predictions(entry: Entry, results: list[FoldResult]) -> str:
+    """Store `time`, `predicted` and, if there are any, `probabilities`; return the file's name."""
+    table = pl.concat(
+        pl.DataFrame(
+            {"time": result.times, "predicted": result.predicted}
+            | (
+                {}
+                if result.probabilities is None
+                else {"probabilities": result.probabilities.astype(np.float32)}
+            )
+        )
+        for result in results
+    )
+    table.write_parquet(buffer := BytesIO(), compression_level=1)
+    return default_storage.save(f"{entry.folder}/{uuid4().hex}.parquet", File(buffer))
+
+
+def record_folds(entry: Entry, results: list[FoldResult], predictions_file: str) -> None:
+    """Add folds to an entry whose row the caller has locked, and score it once it has them all."""
+    Fold.objects.bulk_create(
+        Fold(entry=entry, index=result.fold, counts=_sparse(result.counts), predictions_file=predictions_file)
+        for result in results
+    )
+    entry.folds_done += len(results)
+    entry.seconds += sum(result.seconds for result in results)
+    if entry.folds_done == entry.benchmark.folds:
+        entry.metrics = score(day_counts(entry)[1])
+        entry.status, entry.finished_at = Entry.Status.DONE, timezone.now()
+    entry.save(update_fields=["folds_done", "seconds", "metrics", "status", "finished_at"])
+
+
+def _sparse(counts: dict[int, Ints]) -> list[list[int]]:
+    return [
+        [day, true, predicted, int(matrix[true, predicted])]
+        for day, matrix in counts.items()
+        for true, predicted in np.argwhere(matrix).tolist()
+    ]
+
+
+def day_counts(entry: Entry) -> tuple[list[str], Ints]:
+    """The scored days, and their (days, true, predicted) counts."""
+    rows = [row for counts in entry.fold_results.values_list("counts", flat=True) for row in counts]
+    day, true, predicted, slices = np.array(rows, np.int64).reshape(-1, 4).T
+    days, position = np.unique(day, return_inverse=True)
+    classes = len(entry.benchmark.classes)
+    counts = np.zeros((len(days), classes, classes), np.int64)
+    counts[position, true, predicted] = slices
+    return [entry.benchmark.days[index] for index in days], counts
+
+
+def read_predictions(entry: Entry) -> pl.DataFrame:
+    """What `write_predictions` stored for all of an entry's folds, in order of time."""
+    tables = []
+    for name in entry.fold_results.values_list("predictions_file", flat=True).distinct():
+        with default_storage.open(name) as file:
+            tables.append(pl.read_parquet(file.read()))
+    return pl.concat(tables).sort("time")

@@ -1,0 +1,82 @@
+"""Launch, cancel and retry the runs that our workers compute."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from adlbench.errors import InputError
+from adlbench.method import Method, plan_grid
+from benchmark_site.accounts.models import User
+from benchmark_site.benchmarks.models import Benchmark, Entry
+from benchmark_site.jobs.queue import enqueue_folds
+
+
+class Launch(NamedTuple):
+    entries: list[Entry]
+    reused: int  # how many of them were there already, finished or under way
+    left_out: list[str]  # why some pairs of the grid were not run
+
+
+def launch(
+    owner: User | None,
+    benchmark: Benchmark,
+    models: list[str],
+    representations: list[str],
+    parameters: Mapping[str, Mapping[str, Any]] | None = None,
+    online: bool = False,
+    seed: int = 0,
+) -> Launch:
+    """Run every model on every representation, or on its default if there are none."""
+    methods, left_out = plan_grid(models, representations, parameters or {}, online, seed)
+    entries, reused = [], 0
+    with transaction.atomic():
+        # Launches on one board take turns; two grids in different orders could otherwise deadlock.
+        Benchmark.objects.select_for_update(no_key=True).get(pk=benchmark.pk)
+        for method in methods:
+            entry, new = benchmark.entries.get_or_create(
+                fingerprint=fingerprint(method),
+                defaults={
+                    "owner": owner,
+                    "name": method.name[:200],
+                    "method": asdict(method),
+                    "online": method.online,
+                },
+            )
+            if new:
+                enqueue_folds(entry, list(range(benchmark.folds)))
+            elif not _resume(entry, owner):
+                reused += 1
+            entries.append(entry)
+    return Launch(entries, reused, left_out)
+
+
+def fingerprint(method: Method) -> str:
+    return hashlib.sha256(json.dumps(asdict(method), sort_keys=True).encode()).hexdigest()
+
+
+@transaction.atomic
+def cancel(entry: Entry) -> None:
+    """An entry that has just ended stays as it is."""
+    entry.stop(Entry.Status.CANCELLED)
+    entry.refresh_from_db()
+
+
+@transaction.atomic
+def retry(entry: Entry) -> None:
+    if not _resume(entry, entry.owner) and not entry.active:
+        raise InputError("Only a failed or cancelled run can be tried again.")
+
+
+def _resume(entry: Entry, owner: User | None) -> bool:
+    """Queue a stopped run's missing folds; those that it finished are kept."""
+    stopped = Entry.objects.filter(pk=entry.pk, status__in=Entry.STOPPED)
+    resumed = stopped.update(status=Entry.Status.QUEUED, owner=owner, error="", finished_at=None)
+    entry.refresh_from_db(fields=["status", "owner", "error", "finished_at"])
+    if resumed:
+        finished = set(entry.fold_results.values_list("index", flat=True))
+        enqueue_folds(entry, [index for index in range(entry.benchmark.folds) if index not in finished])
+    return bool(resumed)

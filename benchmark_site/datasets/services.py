@@ -1,0 +1,64 @@
+"""Store recordings as datasets, and change what may change about them."""
+
+from dataclasses import dataclass
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from adlbench import archive
+from adlbench.errors import InputError
+from adlbench.protocols import Protocol
+from adlbench.recording import Recording
+from adlbench.summary import summarise
+from benchmark_site.benchmarks.models import Benchmark
+from benchmark_site.benchmarks.services import draft_benchmark
+from benchmark_site.datasets.models import Dataset
+from benchmark_site.files import delete_folder
+
+REPORT_ROWS_SHOWN = 50
+
+
+@dataclass
+class Draft:
+    """A dataset whose file is stored but which has no row yet, so that saving it is quick and atomic."""
+
+    dataset: Dataset
+    benchmarks: list[Benchmark]
+
+    @transaction.atomic
+    def save(self) -> Dataset:
+        self.dataset.save()
+        for benchmark in self.benchmarks:
+            benchmark.save()
+        return self.dataset
+
+    def discard(self) -> None:
+        delete_folder(self.dataset.folder)
+
+
+def draft_dataset(recording: Recording, **fields: Any) -> Draft:
+    origin = recording.origin
+    summary = summarise(recording) | {
+        "repair_count": origin.report.height,
+        "repairs": origin.report.head(REPORT_ROWS_SHOWN).to_dicts(),
+    }
+    defaults = {"name": origin.name[:200], "citation": origin.citation, "terms": origin.terms}
+    draft = Draft(Dataset(summary=summary, **defaults | fields), [])
+    try:
+        draft.benchmarks.append(draft_benchmark(draft.dataset, recording, Protocol()))
+    except InputError as error:
+        draft.dataset.lacks = str(error)
+    with TemporaryFile() as file:
+        archive.save(recording, file)
+        default_storage.save(draft.dataset.recording_file, File(file))
+    return draft
+
+
+def set_visibility(dataset: Dataset, visibility: str) -> None:
+    if visibility not in Dataset.Visibility.values:
+        raise InputError(f"The visibility must be one of: {', '.join(Dataset.Visibility.values)}.")
+    dataset.visibility = visibility
+    dataset.save(update_fields=["visibility"])

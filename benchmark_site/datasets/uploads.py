@@ -1,0 +1,47 @@
+"""Take in files, and users' answers to the questions that they raise."""
+
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from adlbench.errors import InputError
+from benchmark_site.accounts.models import User
+from benchmark_site.datasets.models import Upload
+from benchmark_site.files import delete_folder
+from benchmark_site.jobs.queue import enqueue_import
+from benchmark_site.text import clean_line
+
+
+def start_upload(owner: User, name: str, files: list[UploadedFile], paths: list[str]) -> Upload:
+    """Store files and queue their import. `paths` has the folders that Django strips from files' names."""
+    if not files:
+        raise InputError("Choose at least one file.")
+    if paths and len(paths) != len(files):
+        raise InputError(f"There are {len(files)} files but {len(paths)} paths; give one path for each file.")
+    names = [clean_line(path, "A file's name", 500) for path in paths or [file.name or "" for file in files]]
+    upload = Upload(owner=owner, name=clean_line(name, "The name", 200), file_names=names)
+    try:
+        for (_, place), file in zip(upload.stored_files(), files, strict=True):
+            default_storage.save(place, file)
+        with transaction.atomic():
+            upload.save()
+            enqueue_import(upload)
+    except BaseException:
+        delete_folder(upload.folder)
+        raise
+    return upload
+
+
+@transaction.atomic
+def answer(upload: Upload, answers: dict[str, Any]) -> Upload:
+    """Import again with these answers added to the earlier ones."""
+    waiting = Upload.objects.filter(pk=upload.pk, status=Upload.Status.NEEDS_INPUT)
+    if not waiting.update(
+        status=Upload.Status.IMPORTING, answers=upload.answers | answers, questions=[], error=""
+    ):
+        raise InputError("This upload is not waiting for answers.")
+    enqueue_import(upload)
+    upload.refresh_from_db()
+    return upload
