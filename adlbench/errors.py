@@ -1,5 +1,7 @@
 """The errors that the engine raises on purpose. Their messages are written for users."""
 
+from dataclasses import dataclass
+
 
 class ADLBenchError(Exception):
     """Something that the user can put right; anything else is a bug."""
@@ -19,3 +21,26 @@ class InputError(ADLBenchError):
 
 class TrainingError(ADLBenchError):
     """A model could not be fitted, so its fold must not be scored."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What the files leave open. `answers[key]` settles it for all files, `answers[id]` for this one."""
+
+    key: str
+    text: str
+    choices: tuple[str, ...] = ()  # empty: the answer is free text
+    file: str | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.key}:{self.file}" if self.file else self.key
+
+
+class NeedsAnswer(InputError):
+    """Reading can go on once the user has answered a question."""
+
+    def __init__(self, question: Question, line: int | None = None) -> None:
+        choices = f" ({', '.join(question.choices)})" if question.choices else ""
+        super().__init__(f"{question.text} Answer {question.key!r}{choices}.", question.file, line)
+        self.question, self.args = question, (question, line)

@@ -1,0 +1,104 @@
+"""From the parts that files give to one recording for each home."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import reduce
+from pathlib import PurePosixPath
+
+import polars as pl
+
+from adlbench.errors import InputError
+from adlbench.readers import limits, rows, zones
+from adlbench.readers.part import Context, Part
+from adlbench.recording import REPORT, Activity, Recording, Sensor
+
+Place = tuple[str, ...]
+
+
+def group(parts: list[Part]) -> dict[Place, list[Part]]:
+    """Each folder with readings is a home. Labels that lie apart join the nearest home that has none."""
+    places: dict[Place, list[Part]] = defaultdict(list)
+    for part in parts:
+        places[_place(part)].append(part)
+    homes = {place: list(found) for place, found in places.items() if any(p.readings.height for p in found)}
+    for place, found in places.items():
+        if place in homes:
+            continue
+        labelled = any(part.labels.height for part in found)
+        free = [home for home in homes if not (labelled and any(p.labels.height for p in places[home]))]
+        if not free:
+            raise InputError(
+                f"there are {'activity labels but ' if labelled else ''}no sensor readings; "
+                "add the file that holds the sensors' events to the same folder",
+                found[0].file,
+            )
+        nearness = {home: len(_common(home, place)) for home in free}
+        nearest = [home for home in free if nearness[home] == max(nearness.values())]
+        if len(nearest) > 1:
+            choices = " or ".join("/".join(home) for home in nearest)
+            raise InputError(f"this may belong to {choices}; put each home in one folder", found[0].file)
+        homes[nearest[0]] += found
+    return homes
+
+
+def _place(part: Part) -> Place:
+    return part.place or PurePosixPath(part.file).parent.parts
+
+
+def _common(one: Place, other: Place) -> Place:
+    return next((one[:i] for i in range(len(one), 0, -1) if one[:i] == other[:i]), ())
+
+
+def names(homes: dict[Place, list[Part]]) -> list[str]:
+    """Each home's last folder, with as many of those above it as tell the homes apart."""
+    trails = []
+    for parts in homes.values():
+        place = reduce(_common, map(_place, parts))
+        trails.append(
+            [re.sub(r"(?i)\.zip$", "", step) for step in place or [PurePosixPath(parts[0].file).stem]]
+        )
+    found = [trail[-1] for trail in trails]
+    for depth in range(2, max(map(len, trails)) + 1):
+        uses = Counter(found)
+        found = [n if uses[n] == 1 else "/".join(t[-depth:]) for n, t in zip(found, trails, strict=True)]
+    return [name if found.count(name) == 1 else f"{name} ({i + 1})" for i, name in enumerate(found)]
+
+
+def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], context: Context) -> Recording:
+    zone = zones.settle(parts, context)
+    rows.unify_spellings(parts)
+    rows.drop_repeats(parts)
+    rows.drop_strays(parts)
+    readings, labels, periods = (
+        _stack([getattr(part, table) for part in parts]) for table in ("readings", "labels", "periods")
+    )
+    if readings.is_empty():
+        raise InputError("no sensor readings lie near the labels in time; check the dates", parts[0].file)
+    sensor_names = _names([part.sensor_names for part in parts])
+    activity_names = _names([part.activity_names for part in parts])
+    numeric = readings.group_by("sensor").agg((~pl.col("value").is_in([0.0, 1.0])).any())
+    report = pl.concat([REPORT.to_frame(), *passed_over, *(rows for part in parts for rows in part.report)])
+    origin = next(part.origin for part in parts if part.readings.height)
+    return Recording.build(
+        readings,
+        labels,
+        replace(origin, name=name, report=report.sort("file", "line", maintain_order=True)),
+        sensors=(Sensor(key, sensor_names.get(key, key), is_numeric) for key, is_numeric in numeric.rows()),
+        activities=(Activity(key, text) for key, text in activity_names.items()),
+        periods=periods,
+        zone=zone,
+    )
+
+
+def _stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    filled = [table for table in tables if table.height]
+    return pl.concat(filled, how="diagonal_relaxed") if filled else pl.DataFrame()
+
+
+def _names(lists: list[Mapping[str, str]]) -> dict[str, str]:
+    tidy = (
+        (key, " ".join(name.replace("\0", " ").split())) for known in lists for key, name in known.items()
+    )
+    return {key: name[: limits.NAME_LENGTH.most] for key, name in tidy if name}

@@ -1,0 +1,148 @@
+"""The checks that the rows of every format go through. Each row that fails one is reported."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from adlbench.clock import DAY
+from adlbench.errors import InputError
+from adlbench.readers import limits
+from adlbench.readers.part import LEFT_OUT, REPAIRED, Part, flag
+
+EARLIEST, LATEST = -25_567 * DAY, 84_006 * DAY  # the years 1900 and 2200
+FAR_DAYS = 60
+LONGEST_LABEL_DAYS = 300
+
+
+class Kind(NamedTuple):
+    table: str
+    name: str
+    start: str
+    limit: limits.Limit
+
+
+KINDS = (
+    Kind("readings", "sensor", "time", limits.SENSORS),
+    Kind("labels", "activity", "start", limits.ACTIVITIES),
+)
+
+
+def tables(parts: list[Part], *kinds: Kind) -> Iterator[tuple[Part, Kind, pl.DataFrame]]:
+    for part in parts:
+        for kind in kinds or KINDS:
+            if (table := getattr(part, kind.table)).height:
+                yield part, kind, table
+
+
+def _leave_out(part: Part, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
+    """Keep the rows without a problem, and give back the others."""
+    bad = table.filter(pl.col("problem").is_not_null())
+    if bad.height:
+        part.note_rows(bad, LEFT_OUT, pl.col("problem"))
+        table = table.filter(pl.col("problem").is_null())
+    setattr(part, kind.table, table.drop("problem"))
+    return bad.select("line", "problem")
+
+
+def check_file(part: Part) -> None:
+    """Leave out rows that are wrong in themselves, or refuse the file if most are."""
+    total, bad = part.readings.height + part.labels.height, []
+    for _, kind, table in tables([part]):
+        name, start, end = pl.col(kind.name), pl.col(kind.start), pl.col("end")
+        table = flag(table, start.is_null(), "the time is missing")
+        if "end" not in table.columns:
+            table = table.with_columns(end=pl.lit(None, pl.Int64))
+        if kind.table == "labels" or "value" not in table.columns:
+            table = flag(table, end.is_null(), "the end is missing")
+        if kind.table == "readings":
+            if "value" not in table.columns:
+                table = table.with_columns(value=1.0)
+            table = flag(table, ~pl.col("value").is_finite().fill_null(False), "the value is missing")
+        table = flag(table, name.fill_null("") == "", f"the {kind.name} is missing")
+        table = flag(table, name.str.len_chars() > limits.NAME_LENGTH.most, "the name {} is too long", name)
+        absurd = ~start.is_between(EARLIEST, LATEST) | ~end.is_between(EARLIEST, LATEST)
+        table = flag(table, absurd, "the year is before 1900 or after 2199")
+        table = flag(table, end < start, "it ends before it starts")
+        if "repair" in table.columns:
+            mended = table.filter(pl.col("repair").is_not_null(), pl.col("problem").is_null())
+            part.note_rows(mended, REPAIRED, pl.col("repair"))
+        bad.append(_leave_out(part, kind, table.drop("repair", strict=False)))
+    if 2 * (count := sum(rows.height for rows in bad)) > total:
+        first = pl.concat(bad).sort("line").head(3).rows()
+        causes = "; ".join(f"line {line}: {problem}" for line, problem in first)
+        raise InputError(f"{count:,} of its {total:,} rows cannot be read ({causes})", part.file, first[0][0])
+
+
+def unify_spellings(parts: list[Part]) -> None:
+    """Names that differ only in letter case or spacing are one name, spelled as most rows spell it."""
+    for kind in KINDS:
+        counts = [(p, t, t.group_by(name=kind.name).len()) for p, _, t in tables(parts, kind)]
+        if not counts:
+            continue
+        totals = pl.concat(count for *_, count in counts).group_by("name").agg(pl.col("len").sum())
+        tidy = pl.col("name").str.normalize("NFC").str.replace_all(r"[\s\x00]+", " ")
+        totals = totals.with_columns(tidy=tidy).sort("len", "name", descending=True)
+        totals = totals.with_columns(usual=pl.col("tidy").first().over(pl.col("tidy").str.to_lowercase()))
+        kind.limit.check(totals["usual"].n_unique(), counts[-1][0].file)
+        odd = totals.filter(pl.col("name") != pl.col("usual"))
+        name = pl.col(kind.name)
+        usual = name.replace(odd["name"], odd["usual"])
+        for part, table, _ in counts if odd.height else ():
+            respelled = table.filter(name.is_in(odd["name"].implode()))
+            part.note_rows(respelled, REPAIRED, pl.format("'{}' is read as '{}'", name, usual))
+            setattr(part, kind.table, table.with_columns(usual))
+
+
+def drop_repeats(parts: list[Part]) -> None:
+    """A row that an earlier file also holds counts once. Repeats within one file are the file's own."""
+    for kind in KINDS:
+        earlier: list[tuple[str, int, int, pl.DataFrame]] = []
+        for part, _, table in tables(parts, kind):
+            start = pl.col(kind.start)
+            first, last = table.select(first=start.min(), last=start.max()).row(0)
+            for file, other_first, other_last, other in earlier:
+                if first > other_last or last < other_first or table.is_empty():
+                    continue
+                keys = [key for key in table.columns if key != "line" and key in other.columns]
+                shared = other.filter(start.is_between(first, last)).select(keys)
+                repeats = table.join(shared, on=keys, how="semi", nulls_equal=True)
+                if repeats.height == table.height:
+                    part.note(LEFT_OUT, f"its {table.height:,} {kind.table} are also in {file}")
+                else:
+                    part.note_rows(repeats, LEFT_OUT, pl.lit(f"the same row is in {file}"))
+                table = table.join(shared, on=keys, how="anti", nulls_equal=True)
+            setattr(part, kind.table, table)
+            earlier.append((part.file, first, last, table))
+
+
+def drop_strays(parts: list[Part]) -> None:
+    """Leave out the few rows that lie months from all others, as a mistyped year puts them."""
+    counts = [
+        table.group_by(day=pl.col(kind.start) // DAY).len().with_columns(kind=pl.lit(kind.table))
+        for _, kind, table in tables(parts)
+    ]
+    if not counts:
+        return
+    day, rows = pl.col("day"), pl.col("len")
+    stretches = (
+        pl.concat(counts)
+        .sort("day")
+        .group_by(stretch=(day.diff() > FAR_DAYS).fill_null(False).cum_sum())
+        .agg(rows.sum(), days=day.unique(), kinds=pl.col("kind").n_unique())
+    )
+    # Readings and labels that agree on a far date are a second visit, however short.
+    few = (rows <= 3) | ((rows <= rows.sum() / 20) & (pl.col("kinds") == 1))
+    kept = np.concatenate(stretches.filter(~(few & (2 * rows <= rows.max())))["days"].to_list())
+    first, last = int(kept.min()), int(kept.max())
+    limits.DAYS.check(last - first, parts[0].file)
+    for part, kind, table in tables(parts):
+        start, end = pl.col(kind.start), pl.col("end")
+        far = f"over {FAR_DAYS} days from the rest of the recording; is the date mistyped?"
+        table = flag(table, ~(start // DAY).is_in(pl.Series(kept).implode()), f"it starts {far}")
+        table = flag(table, end // DAY > last + FAR_DAYS, f"it ends {far}")
+        if kind.table == "labels":
+            endless = end - start > LONGEST_LABEL_DAYS * DAY
+            table = flag(table, endless, f"it lasts over {LONGEST_LABEL_DAYS} days; is a year mistyped?")
+        _leave_out(part, kind, table)

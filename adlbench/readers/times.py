@@ -1,0 +1,176 @@
+"""Dates and times as people write them, to milliseconds."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from adlbench.clock import DAY, MINUTE
+from adlbench.errors import Question
+from adlbench.readers.part import Context, flag
+
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day-first", "month-first", "year-first"
+
+# English, German, Dutch, French and Spanish, by the first letters that tell the months apart.
+_MONTH_NAMES = (
+    "jan ene|feb fév fev|mar mär mrz mrt maa|apr avr abr|may mai mei|jun juin|jul juil|aug aoû aou ago|sep"
+    "|oct okt|nov|dec dez déc dic"
+)
+_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
+_FIELD = r"(?:[0-9]{1,4}|\p{L}{3,10})"
+_SPELLED = (
+    r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
+    rf"(?<a>{_FIELD})(?:st|nd|rd|th)?[-/.,\s]+(?<b>{_FIELD})(?:st|nd|rd|th)?[-/.,\s]+(?<c>[0-9]{{1,4}})"
+    r"(?:(?:[t_]|,?\s+(?:at\s+)?)(?<hour>[0-9]{1,2})[:.h](?<minute>[0-9]{1,2})"
+    r"(?:[:.](?<second>[0-9]{1,2})(?:[.,:](?<fraction>[0-9]+))?)?\s*(?:(?<half>[ap])\.?\s?m\.?)?"
+    r"\s*(?<utc>z|utc|gmt)?(?<hours>[+-][0-9]{1,2})?:?(?<minutes>[0-9]{2})?)?$"
+)
+_COMPACT = r"^((?:19|20)\d\d)(\d\d)(\d\d)[t_ ]?(\d\d):?(\d\d):?(\d\d)([.,z+-].*)?$"
+# The usual spellings, which Polars reads many times faster than the pattern above.
+_QUICK = (
+    (r"^\d{4}-\d\d-\d\d \d\d:\d\d:[0-5]\d(\.\d+)?$", "%Y-%m-%d %H:%M:%S%.f"),
+    (r"^\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?$", "%Y-%m-%dT%H:%M:%S%.f"),
+)
+_SPREADSHEET_EPOCH_DAY = 25_569
+
+
+class Times(NamedTuple):
+    table: pl.DataFrame
+    offsets: pl.DataFrame  # samples of `time` and the `offset` that the file wrote beside it
+
+
+def parse_times(table: pl.DataFrame, columns: list[str], file: str, context: Context) -> Times:
+    """Turn text columns into milliseconds, and give a `problem` to rows in which that fails.
+
+    Where any time has an offset or counts from the epoch, a column `utc` marks the rows that are in UTC.
+    """
+    texts = pl.concat(table.select("line", text=pl.col(name).str.strip_chars()) for name in columns)
+    times, zoned = _quick(texts["text"]), pl.repeat(False, texts.height, eager=True)
+    offsets = pl.DataFrame()
+    rest = texts.with_row_index().filter(times.is_null() & texts["text"].is_not_null())
+    if rest.height:
+        rest = _spelled(rest, file, context)
+        times, zoned = times.scatter(rest["index"], rest["time"]), zoned.scatter(rest["index"], rest["utc"])
+        time = pl.col("time")
+        days = rest.drop_nulls(["time", "offset"]).group_by("offset", day=time // DAY)
+        ends = days.agg(first=time.min(), last=time.max())
+        offsets = pl.concat(ends.select("offset", time=name) for name in ("first", "last"))
+    for i, name in enumerate(columns):
+        parsed, text = times.slice(i * table.height, table.height), pl.col(name)
+        table = table.with_columns(parsed=parsed)
+        unread = pl.col("parsed").is_null() & (text.str.strip_chars() != "")
+        table = flag(table, unread, "{} is not a valid date and time", text)
+        table = table.with_columns(pl.col("parsed").alias(name)).drop("parsed")
+    if zoned.any():
+        table = table.with_columns(utc=zoned.head(table.height), end_utc=zoned.tail(table.height))
+        mixed = (pl.col("utc") != pl.col("end_utc")) & pl.col(columns[-1]).is_not_null()
+        table = flag(table, mixed, "only one of its times has a zone offset").drop("end_utc")
+    return Times(table, offsets)
+
+
+def _quick(texts: pl.Series) -> pl.Series:
+    for shape, pattern in _QUICK:
+        if texts.head(100).str.contains(shape).any():
+            text = pl.when(pl.first().str.contains(shape.replace(r"\d", "[0-9]"))).then(pl.first())
+            moments = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+            return (
+                texts.to_frame().lazy().select((moments.cast(pl.Int64) + 500) // 1000).collect().to_series()
+            )
+    return pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
+
+
+def _spelled(rows: pl.DataFrame, file: str, context: Context) -> pl.DataFrame:
+    """Add `time`, `offset` and `utc` to rows of `text`."""
+
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int64, strict=False)
+
+    text = pl.col("text").str.to_lowercase().str.replace(_COMPACT, "${1}-${2}-${3} ${4}:${5}:${6}${7}")
+    rows = rows.with_columns(tidy=text).with_columns(fields=pl.col("tidy").str.extract_groups(_SPELLED))
+    hour, minute, second = (number(name).fill_null(0) for name in ("hour", "minute", "second"))
+    half = pl.col("half")
+    valid = (minute < 60) & (second < 60) & ((hour < 24) | ((hour == 24) & (minute + second == 0)))
+    valid &= half.is_null() | (hour <= 12)
+    valid &= pl.col("hours").is_not_null() | pl.col("minutes").is_null()
+    valid &= number("hours").abs().fill_null(0) <= 14
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    fraction = (pl.col("fraction").str.pad_end(4, "0").str.head(4).cast(pl.Int64).fill_null(0) + 5) // 10
+    sign = pl.when(pl.col("hours").str.starts_with("-")).then(-1).otherwise(1)
+    offset = (number("hours") * 60 + sign * number("minutes").fill_null(0)) * MINUTE
+    rows = rows.unnest("fields").select(
+        *("index", "line", "text", "a", "b", "c"),
+        clock=pl.when(valid).then(((hour * 60 + minute) * 60 + second) * 1000 + fraction),
+        offset=pl.coalesce(offset, pl.when(pl.col("utc").is_not_null()).then(0)),
+        count=pl.col("tidy").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
+        dated=pl.col("hour").is_null(),
+    )
+    # A spreadsheet may write midnight as a bare date, but a column of bare dates has lost its times.
+    if rows.drop_nulls("a")["dated"].all() and rows["line"].n_unique() > 0.5 * (rows["index"][-1] + 1):
+        rows = rows.with_columns(clock=pl.lit(None, pl.Int64))
+    dates = _dates(rows, file, context)
+    rows = rows.join(dates, on=["a", "b", "c"], how="left", maintain_order="left")
+    count = pl.col("count")
+    epoch = pl.coalesce(
+        pl.when(count.is_between(1e8 * unit, 1e10 * unit)).then(count / unit * 1000)
+        for unit in (1, 1e3, 1e6, 1e9)
+    )
+    serial = pl.when(count.is_between(30_000, 80_000) & (count != count.round()).any())
+    written = pl.col("day") * DAY + pl.col("clock") - pl.col("offset").fill_null(0)
+    counted = pl.coalesce(epoch, serial.then((count - _SPREADSHEET_EPOCH_DAY) * DAY)).round().cast(pl.Int64)
+    return rows.select(
+        "index",
+        "offset",
+        time=pl.coalesce(written, counted),
+        utc=pl.col("offset").is_not_null() | epoch.is_not_null(),
+    )
+
+
+def _day(year: str, month: str, day: str) -> pl.Expr:
+    digits, name = pl.col(year).str.len_chars(), pl.col(month)
+    number = pl.col(year).cast(pl.Int64, strict=False)
+    full = pl.when(digits == 4).then(number).when(digits == 2).then(1970 + (number + 30) % 100)
+    named = (name.str.head(letters).replace_strict(_MONTHS, default=None) for letters in (4, 3))
+    text = pl.format("{}-{}-{}", full, pl.coalesce(name.cast(pl.Int64, strict=False), *named), pl.col(day))
+    return text.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int64)
+
+
+def _dates(rows: pl.DataFrame, file: str, context: Context) -> pl.DataFrame:
+    """The `day` of each distinct date, whose fields are `a`, `b` and `c`."""
+    dates = rows.drop_nulls("a").group_by("a", "b", "c").agg(pl.len(), pl.col("line", "text").first())
+    orders = {DAY_FIRST: "cba", MONTH_FIRST: "cab", YEAR_FIRST: "abc"}
+    dates = dates.with_columns(**{order: _day(*fields) for order, fields in orders.items()})
+    plain = (
+        pl.when(pl.col("a").str.len_chars() == 4, pl.col("a").str.contains("^[0-9]"))
+        .then(pl.lit(YEAR_FIRST))
+        .when(pl.col("b").str.contains(r"^\D"))
+        .then(pl.lit(DAY_FIRST))
+        .when(pl.col("a").str.contains(r"^\D"))
+        .then(pl.lit(MONTH_FIRST))
+    )
+    dates = dates.with_columns(order=plain)
+    order = pl.col("order").fill_null(_order(dates.filter(pl.col("order").is_null()), file, context))
+    return dates.select("a", "b", "c", day=pl.coalesce(pl.when(order == name).then(name) for name in orders))
+
+
+def _order(dates: pl.DataFrame, file: str, context: Context) -> str:
+    """The order of dates that are all digits. The file settles it only by dates that fit no other order."""
+    fits = {o: dates.filter(pl.col(o).is_not_null()) for o in (DAY_FIRST, MONTH_FIRST, YEAR_FIRST)}
+    count = {order: int(found["len"].sum()) for order, found in fits.items()}
+    span = {o: found.select(pl.col(o).max() - pl.col(o).min()).item() or 0 for o, found in fits.items()}
+    best = max(count, key=lambda order: (count[order], -span[order]))
+
+    def rivals(order: str) -> bool:
+        if not count[order] or dates[order].equals(dates[best]):
+            return False
+        if order == YEAR_FIRST and span[order] > span[best] + 300:
+            return False  # it would put each day in another year
+        against = dates.filter(pl.col(order).is_null() & pl.col(best).is_not_null())["len"].sum()
+        backing = dates.filter(pl.col(best).is_null() & pl.col(order).is_not_null())["len"].sum()
+        # A few dates that fit only one order may be slips, if the other makes a shorter recording.
+        return against <= 3 * int(backing) or (against < count[best] / 10 and span[order] < span[best])
+
+    choices = tuple(order for order in count if order == best or rivals(order))
+    if len(choices) == 1:
+        return best
+    example = fits[best].sort("line").row(0, named=True)
+    text = f"The date in {example['text']!r} can be read in more than one way. Which part comes first?"
+    return context.ask(Question("date_order", text, choices, file), example["line"])
