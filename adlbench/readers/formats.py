@@ -8,5 +8,6 @@ FORMATS: Registry[Format] = Registry(
     {
         "kasteren-mat": "adlbench.readers.kasteren:MATLAB",
         "kasteren-text": "adlbench.readers.kasteren:TEXT",
+        "csv": "adlbench.readers.delimited:CSV",
     },
 )

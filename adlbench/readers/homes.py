@@ -78,7 +78,7 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
         raise InputError("no sensor readings lie near the labels in time; check the dates", parts[0].file)
     sensor_names = _names([part.sensor_names for part in parts])
     activity_names = _names([part.activity_names for part in parts])
-    numeric = readings.group_by("sensor").agg((~pl.col("value").is_in([0.0, 1.0])).any())
+    numeric = readings.group_by("sensor").agg(rows.IS_NUMERIC)
     report = pl.concat([REPORT.to_frame(), *passed_over, *(rows for part in parts for rows in part.report)])
     origin = next(part.origin for part in parts if part.readings.height)
     return Recording.build(

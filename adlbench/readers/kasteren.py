@@ -142,10 +142,11 @@ def _intervals(part: Part, name: str, value: Any, columns: list[str]) -> pl.Data
         raise InputError(f"{name}.d is not a matrix with the columns {', '.join(columns)}", part.file)
     table = pl.DataFrame(np.array(matrix, float), columns, orient="row").with_row_index("line", 1)
     key = pl.col(columns[2])
-    return table.with_columns(
+    table = table.with_columns(
         ((pl.col(columns[:2]) - _EPOCH_DAY) * DAY).round().cast(pl.Int64, strict=False),
         pl.when(key == key.round()).then(key).cast(pl.Int64, strict=False).cast(pl.String),
     )
+    return flag(table, pl.col("end").is_null(), "the end is missing")
 
 
 MATLAB = Format(matlab.is_matlab, _read_matlab)

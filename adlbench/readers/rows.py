@@ -14,6 +14,7 @@ from adlbench.readers.part import LEFT_OUT, REPAIRED, Part, flag
 EARLIEST, LATEST = -25_567 * DAY, 84_006 * DAY  # the years 1900 and 2200
 FAR_DAYS = 60
 LONGEST_LABEL_DAYS = 300
+IS_NUMERIC = (~pl.col("value").is_in([0.0, 1.0])).any()  # of one sensor's readings
 
 
 class Kind(NamedTuple):
@@ -69,10 +70,21 @@ def check_file(part: Part) -> None:
             mended = table.filter(pl.col("repair").is_not_null(), pl.col("problem").is_null())
             part.note_rows(mended, REPAIRED, pl.col("repair"))
         bad.append(_leave_out(part, kind, table.drop("repair", strict=False)))
+    if part.readings.height and part.readings["end"].is_not_null().any():
+        _keep_on_intervals(part)
     if 2 * (count := sum(rows.height for rows in bad)) > total:
         first = pl.concat(bad).sort("line").head(3).rows()
         causes = "; ".join(f"line {line}: {problem}" for line, problem in first)
         raise InputError(f"{count:,} of its {total:,} rows cannot be read ({causes})", part.file, first[0][0])
+
+
+def _keep_on_intervals(part: Part) -> None:
+    """A reading with an end says that its sensor was on, so an interval with another value is not one."""
+    value, end = pl.col("value"), pl.col("end")
+    numeric = IS_NUMERIC.over("sensor") & end.is_not_null()
+    part.note_rows(part.readings.filter(numeric), REPAIRED, pl.lit("a number holds until the sensor's next"))
+    table = part.readings.with_columns(end=pl.when(~numeric).then(end))
+    _leave_out(part, KINDS[0], flag(table, end.is_not_null() & (value == 0), "the sensor is off in it"))
 
 
 def unify_spellings(parts: list[Part]) -> None:

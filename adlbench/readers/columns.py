@@ -1,0 +1,59 @@
+"""Which column of a table holds what, told from its header."""
+
+import re
+from collections.abc import Sequence
+
+Roles = dict[str, int]  # the position of each role's column
+
+# For each role, the names in order of preference, without case, spaces or punctuation.
+_NAMES = {
+    "time": "timestamp datetime time ts eventtime lastchanged lastupdated recordedat createdat epoch "
+    "unixtime unixtimestamp timeofday when t zeit uhrzeit zeitstempel tijd heure hora",
+    "date": "date day eventdate datum fecha",
+    "start": "start starttime starttimestamp startdatetime started startedat startsat begin begintime "
+    "timestart from onset ontime beginn von début inicio",
+    "start_date": "startdate begindate datestart datebegin startday",
+    "end": "end endtime endtimestamp enddatetime ended endedat endsat stop stoptime finish finishtime "
+    "timeend to until offset offtime ende bis eind fin",
+    "end_date": "enddate stopdate dateend endday",
+    "sensor": "sensorid sensor sensorname entityid entity deviceid device devicename object capteur",
+    "value": "value state status sensorvalue sensorstate reading val message event wert zustand waarde "
+    "valeur valor estado",
+    "activity": "activity activityname activitylabel label activityid adl annotation class aktivität "
+    "activiteit activité actividad",
+    "resident": "resident residentid person inhabitant occupant",
+}
+_IN_BRACKETS = re.compile(r"[(\[][^)\]]*[)\]]")
+
+
+def key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", _IN_BRACKETS.sub("", name[:200]).casefold())
+
+
+def find_roles(header: Sequence[str]) -> Roles | None:
+    """The roles of a table of events, sensor intervals or labels; None if the header is none of these."""
+    keys = [key(name).removesuffix("utc") for name in header]
+    found = {
+        role: position
+        for role, names in _NAMES.items()
+        if (position := next((keys.index(n) for n in names.split() if n in keys), None)) is not None
+    }
+    for clock, date in (("time", "date"), ("start", "start_date"), ("end", "end_date")):
+        if clock not in found and date in found and not (clock == "time" and "start" in found):
+            found[clock] = found.pop(date)
+    if "start" not in found and {"time", "end"} <= found.keys():
+        found["start"] = found.pop("time")
+
+    def only(*roles: str) -> Roles:
+        return {role: found[role] for role in roles if role in found}
+
+    if {"start", "end"} <= found.keys():
+        times = only("start", "end", "date", "start_date", "end_date")
+        if ("sensor" in found) == ("activity" in found):
+            return None
+        return times | (only("sensor", "value") if "sensor" in found else only("activity", "resident"))
+    events = only("time", "date", "sensor", "value")
+    # Without a value, each row is a pulse; but then no other column may be the value under a strange name.
+    if {"time", "sensor"} <= events.keys() and ("value" in events or len(events) == sum(map(bool, keys))):
+        return events
+    return None
