@@ -1,0 +1,26 @@
+"""The `adlbench` command. Each subcommand imports what it needs when it runs, so `--help` is instant."""
+
+import sys
+
+import typer
+
+from adlbench.errors import ADLBenchError, InputError
+from benchmark_site.cli import engine, site
+from benchmark_site.cli.output import printable
+
+app = typer.Typer(
+    help="Benchmark the recognition of daily activities from smart-home sensors.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (site.serve, site.token, engine.inspect, engine.evaluate, engine.methods):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except ADLBenchError as error:
+        print(f"adlbench: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,3 @@
+from benchmark_site.cli import main
+
+main()
