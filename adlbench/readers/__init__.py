@@ -79,6 +79,8 @@ def _read_parts(
         done += source.size
         if clutter.is_system_file(source):
             passed_over[source.name] = "a system file, not data"
+        elif clutter.is_document(source):
+            passed_over[source.name] = "a document or script, not data"
         elif reader := next((reader for reader in FORMATS.values() if reader.recognises(source)), None):
             for part in reader.read(source, context):
                 rows.check_file(part)

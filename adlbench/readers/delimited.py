@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from adlbench.readers import columns, tables
+from adlbench.readers import columns, limits, tables
 from adlbench.readers.part import LEFT_OUT, Context, Format, Part, flag
 from adlbench.readers.source import Source
 from adlbench.recording import Origin
@@ -89,6 +89,7 @@ def _read(source: Source, context: Context) -> Iterator[Part]:
     line, text = pl.col("line"), pl.col("text")
     lines = source.lines().filter(text.str.contains(r'[^\s,;|"=:+-]'))
     part.note_rows(lines.filter(line < header.line), LEFT_OUT, pl.lit("a line above the header"))
+    limits.CELLS.check(lines.height * len(header.names), source.name)
     cells = split(lines.filter(line > header.line), header.separator, len(header.names))
     del lines
     again = pl.all_horizontal(pl.col(str(i)) == header.names[i] for i in header.roles.values()).fill_null(

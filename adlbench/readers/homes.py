@@ -75,9 +75,9 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
         _stack([getattr(part, table) for part in parts]) for table in ("readings", "labels", "periods")
     )
     if readings.is_empty():
-        raise InputError("no sensor readings lie near the labels in time; check the dates", parts[0].file)
-    sensor_names = _names([part.sensor_names for part in parts])
-    activity_names = _names([part.activity_names for part in parts])
+        raise InputError("no sensor readings are left once mistyped dates are left out", parts[0].file)
+    sensor_names = _names([(part.file, part.sensor_names) for part in parts])
+    activity_names = _names([(part.file, part.activity_names) for part in parts])
     numeric = readings.group_by("sensor").agg(rows.IS_NUMERIC)
     report = pl.concat([REPORT.to_frame(), *passed_over, *(rows for part in parts for rows in part.report)])
     origin = next(part.origin for part in parts if part.readings.height)
@@ -97,8 +97,15 @@ def _stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(filled, how="diagonal_relaxed") if filled else pl.DataFrame()
 
 
-def _names(lists: list[Mapping[str, str]]) -> dict[str, str]:
-    tidy = (
-        (key, " ".join(name.replace("\0", " ").split())) for known in lists for key, name in known.items()
-    )
-    return {key: name[: limits.NAME_LENGTH.most] for key, name in tidy if name}
+def _names(files: list[tuple[str, Mapping[str, str]]]) -> dict[str, str]:
+    known: dict[str, str] = {}
+    for file, named in files:
+        for key, text in named.items():
+            name = " ".join(text.replace("\0", " ").split())[: limits.NAME_LENGTH.most]
+            if name and known.setdefault(key, name).casefold() != name.casefold():
+                raise InputError(
+                    f"id {key} is {name!r} here and {known[key]!r} in another file; "
+                    "put each home in its own folder",
+                    file,
+                )
+    return known

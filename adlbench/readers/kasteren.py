@@ -37,7 +37,7 @@ BENCHMARK_2011 = _release(
     "Human Activity Recognition from Wireless Sensor Network Data: Benchmark and Software. 2011."
 )
 
-_HEADER = re.compile(r"(?i)\W*start[ _]?time\W+end[ _]?time\W+id(\W+val)?\W*")
+_HEADER = re.compile(r"(?i)\W*start[\s_]?time\W+end[\s_]?time\W+id(\W+val)?\W*")
 _NAME = re.compile(r"\W*(\d{1,9})[\]:\s\"]+['‘](.*)['’]\W*")
 _MOMENT = r"\S.*?\d:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]m)?(?:z|\s?[+-]\d\d:?\d\d)?"
 _GAP = r"[\s,;|\"]"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from adlbench.clock import DAY
+from adlbench.clock import DAY, iso_date
 from adlbench.errors import InputError
 from adlbench.readers import limits
 from adlbench.readers.part import LEFT_OUT, REPAIRED, Part, flag
@@ -88,15 +88,16 @@ def _keep_on_intervals(part: Part) -> None:
 
 
 def unify_spellings(parts: list[Part]) -> None:
-    """Names that differ only in letter case or spacing are one name, spelled as most rows spell it."""
+    """Names that differ only in case, spacing or a full stop are one, spelled as most rows spell it."""
     for kind in KINDS:
         counts = [(p, t, t.group_by(name=kind.name).len()) for p, _, t in tables(parts, kind)]
         if not counts:
             continue
         totals = pl.concat(count for *_, count in counts).group_by("name").agg(pl.col("len").sum())
-        tidy = pl.col("name").str.normalize("NFC").str.replace_all(r"[\s\x00]+", " ")
-        totals = totals.with_columns(tidy=tidy).sort("len", "name", descending=True)
-        totals = totals.with_columns(usual=pl.col("tidy").first().over(pl.col("tidy").str.to_lowercase()))
+        tidy = pl.col("name").str.normalize("NFC").str.replace_all(r"(\x1b\[[0-9;]*m|[\s\p{Cc}])+", " ")
+        key = pl.col("tidy").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\p{Cf}|\.$", "")
+        totals = totals.with_columns(tidy=tidy.str.strip_chars()).sort("len", "name", descending=True)
+        totals = totals.with_columns(usual=pl.col("tidy").first().over(key))
         kind.limit.check(totals["usual"].n_unique(), counts[-1][0].file)
         odd = totals.filter(pl.col("name") != pl.col("usual"))
         name = pl.col(kind.name)
@@ -144,9 +145,21 @@ def drop_strays(parts: list[Part]) -> None:
         .group_by(stretch=(day.diff() > FAR_DAYS).fill_null(False).cum_sum())
         .agg(rows.sum(), days=day.unique(), kinds=pl.col("kind").n_unique())
     )
+    if stretches["kinds"].max() == 1 and len(present := {kind for _, kind, _ in tables(parts)}) > 1:
+        firsts = {kind: min(t[kind.start].min() for *_, t in tables(parts, kind)) for kind in present}
+        readings, labels = (iso_date(firsts[kind] // DAY) for kind in KINDS)
+        raise InputError(
+            f"the labels begin on {labels} and the sensor readings on {readings}, and they never meet; "
+            "check the dates, and that the files are of one home",
+            next(tables(parts, KINDS[1]))[0].file,
+        )
     # Readings and labels that agree on a far date are a second visit, however short.
-    few = (rows <= 3) | ((rows <= rows.sum() / 20) & (pl.col("kinds") == 1))
-    kept = np.concatenate(stretches.filter(~(few & (2 * rows <= rows.max())))["days"].to_list())
+    both = pl.col("kinds") > 1
+    few = (
+        pl.when(both).then((rows <= 3) & (both.sum() > 1)).otherwise((rows <= 3) | (rows <= rows.sum() / 20))
+    )
+    outweighed = (2 * rows <= rows.max()) | (~both & both.any())
+    kept = np.concatenate(stretches.filter(~(few & outweighed))["days"].to_list())
     first, last = int(kept.min()), int(kept.max())
     limits.DAYS.check(last - first, parts[0].file)
     for part, kind, table in tables(parts):

@@ -71,7 +71,9 @@ class Source:
 
 
 def _decode(data: bytes) -> str | None:
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # The ranking goes by how much the text looks like prose, but bytes are never valid UTF-8 by chance.
+    match = next((m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best())
     if match is None:
         return None
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -48,7 +48,7 @@ def parse_times(table: pl.DataFrame, columns: list[str], file: str, context: Con
     offsets = pl.DataFrame()
     rest = texts.with_row_index().filter(times.is_null() & texts["text"].is_not_null())
     if rest.height:
-        rest = _spelled(rest, file, context)
+        rest = _spelled(rest, times.is_not_null().any(), file, context)
         times, zoned = times.scatter(rest["index"], rest["time"]), zoned.scatter(rest["index"], rest["utc"])
         time = pl.col("time")
         days = rest.drop_nulls(["time", "offset"]).group_by("offset", day=time // DAY)
@@ -78,7 +78,7 @@ def _quick(texts: pl.Series) -> pl.Series:
     return pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
 
 
-def _spelled(rows: pl.DataFrame, file: str, context: Context) -> pl.DataFrame:
+def _spelled(rows: pl.DataFrame, others_timed: bool, file: str, context: Context) -> pl.DataFrame:
     """Add `time`, `offset` and `utc` to rows of `text`."""
 
     def number(name: str) -> pl.Expr:
@@ -104,7 +104,7 @@ def _spelled(rows: pl.DataFrame, file: str, context: Context) -> pl.DataFrame:
         dated=pl.col("hour").is_null(),
     )
     # A spreadsheet may write midnight as a bare date, but a column of bare dates has lost its times.
-    if rows.drop_nulls("a")["dated"].all() and rows["line"].n_unique() > 0.5 * (rows["index"][-1] + 1):
+    if rows["dated"].all() and not others_timed:
         rows = rows.with_columns(clock=pl.lit(None, pl.Int64))
     dates = _dates(rows, file, context)
     rows = rows.join(dates, on=["a", "b", "c"], how="left", maintain_order="left")
