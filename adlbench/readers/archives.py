@@ -49,7 +49,7 @@ def _tidy(name: str) -> str:
 def _on_disk(name: str, path: Path) -> Source:
     name = _tidy(name)
     with opening(name):
-        return Source(name, path.stat().st_size, partial(path.open, "rb"))
+        return Source(name, path.stat().st_size, lambda: path.open("rb"))
 
 
 def _as_archive(source: Source, depth: int, stack: ExitStack) -> zipfile.ZipFile | None:

@@ -47,11 +47,20 @@ def find_header(source: Source) -> Header | None:
 def _join_broken_fields(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     """Make one line of a row in which a quoted field holds line breaks."""
     text, mark = pl.col("text"), rf"\x{ord(separator):02x}"
-    odd = lines.with_row_index().filter(text.str.count_matches('"', literal=True) % 2 == 1)
+    # Two stray quotes must not swallow the rows between them, and rows have times.
+    timed = text.str.contains(r'^[^"]*(\d:\d\d|\d{9})').cum_sum().cast(pl.Int64)
+    odd = (
+        lines.with_row_index()
+        .with_columns(timed=timed)
+        .filter(text.str.count_matches('"', literal=True) % 2 == 1)
+    )
     opens = text.str.contains(rf'(^|{mark})"([^"]|"")*$')
     closes = text.str.contains(rf'^([^"]|"")*"($|{mark})') & ~opens
     pairs = odd.with_columns(last=pl.col("index").shift(-1)).filter(
-        opens, closes.shift(-1), pl.col("last") - pl.col("index") < _LINES_IN_A_FIELD
+        opens,
+        closes.shift(-1),
+        pl.col("timed").diff(-1) == 0,
+        pl.col("last") - pl.col("index") < _LINES_IN_A_FIELD,
     )
     if pairs.is_empty():
         return lines

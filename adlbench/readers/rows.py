@@ -145,9 +145,9 @@ def drop_strays(parts: list[Part]) -> None:
         .group_by(stretch=(day.diff() > FAR_DAYS).fill_null(False).cum_sum())
         .agg(rows.sum(), days=day.unique(), kinds=pl.col("kind").n_unique())
     )
-    if stretches["kinds"].max() == 1 and len(present := {kind for _, kind, _ in tables(parts)}) > 1:
-        firsts = {kind: min(t[kind.start].min() for *_, t in tables(parts, kind)) for kind in present}
-        readings, labels = (iso_date(firsts[kind] // DAY) for kind in KINDS)
+    firsts = pl.concat(counts).group_by("kind").agg(day.min())
+    if stretches["kinds"].max() == 1 and firsts.height > 1:
+        readings, labels = (iso_date(day) for day in firsts.sort("kind", descending=True)["day"])
         raise InputError(
             f"the labels begin on {labels} and the sensor readings on {readings}, and they never meet; "
             "check the dates, and that the files are of one home",

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import IO
 
 import polars as pl
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from adlbench.errors import InputError
 from adlbench.readers import limits
@@ -72,8 +72,13 @@ class Source:
 
 def _decode(data: bytes) -> str | None:
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    # The ranking goes by how much the text looks like prose, but bytes are never valid UTF-8 by chance.
-    match = next((m for m in matches if m.encoding == "utf_8" and m.multi_byte_usage), matches.best())
+    match = min(matches, key=_unlikeliness, default=None)
     if match is None:
         return None
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _unlikeliness(match: CharsetMatch) -> tuple[bool, float, int]:
+    """The library would rank by language, which a table does not have. Bytes are never UTF-8 by chance."""
+    is_utf_8 = match.encoding == "utf_8" and match.multi_byte_usage > 0
+    return not is_utf_8, match.chaos, min(map(ENCODINGS.index, match.could_be_from_charset))

@@ -85,7 +85,6 @@ def _spelled(rows: pl.DataFrame, others_timed: bool, file: str, context: Context
         return pl.col(name).cast(pl.Int64, strict=False)
 
     text = pl.col("text").str.to_lowercase().str.replace(_COMPACT, "${1}-${2}-${3} ${4}:${5}:${6}${7}")
-    rows = rows.with_columns(tidy=text).with_columns(fields=pl.col("tidy").str.extract_groups(_SPELLED))
     hour, minute, second = (number(name).fill_null(0) for name in ("hour", "minute", "second"))
     half = pl.col("half")
     valid = (minute < 60) & (second < 60) & ((hour < 24) | ((hour == 24) & (minute + second == 0)))
@@ -96,31 +95,36 @@ def _spelled(rows: pl.DataFrame, others_timed: bool, file: str, context: Context
     fraction = (pl.col("fraction").str.pad_end(4, "0").str.head(4).cast(pl.Int64).fill_null(0) + 5) // 10
     sign = pl.when(pl.col("hours").str.starts_with("-")).then(-1).otherwise(1)
     offset = (number("hours") * 60 + sign * number("minutes").fill_null(0)) * MINUTE
-    rows = rows.unnest("fields").select(
+    fields = rows.lazy().with_columns(fields=text.str.extract_groups(_SPELLED)).unnest("fields")
+    rows = fields.select(
         *("index", "line", "text", "a", "b", "c"),
         clock=pl.when(valid).then(((hour * 60 + minute) * 60 + second) * 1000 + fraction),
         offset=pl.coalesce(offset, pl.when(pl.col("utc").is_not_null()).then(0)),
-        count=pl.col("tidy").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
+        count=pl.col("text").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
         dated=pl.col("hour").is_null(),
-    )
+    ).collect(engine="streaming")
     # A spreadsheet may write midnight as a bare date, but a column of bare dates has lost its times.
     if rows["dated"].all() and not others_timed:
         rows = rows.with_columns(clock=pl.lit(None, pl.Int64))
     dates = _dates(rows, file, context)
-    rows = rows.join(dates, on=["a", "b", "c"], how="left", maintain_order="left")
+    fields = rows.lazy().join(dates.lazy(), on=["a", "b", "c"], how="left")
     count = pl.col("count")
     epoch = pl.coalesce(
         pl.when(count.is_between(1e8 * unit, 1e10 * unit)).then(count / unit * 1000)
         for unit in (1, 1e3, 1e6, 1e9)
     )
-    serial = pl.when(count.is_between(30_000, 80_000) & (count != count.round()).any())
+    serial = pl.when(count.is_between(30_000, 80_000) & pl.lit((rows["count"] % 1 > 0).any()))
     written = pl.col("day") * DAY + pl.col("clock") - pl.col("offset").fill_null(0)
     counted = pl.coalesce(epoch, serial.then((count - _SPREADSHEET_EPOCH_DAY) * DAY)).round().cast(pl.Int64)
-    return rows.select(
-        "index",
-        "offset",
-        time=pl.coalesce(written, counted),
-        utc=pl.col("offset").is_not_null() | epoch.is_not_null(),
+    return (
+        fields.select(
+            "index",
+            "offset",
+            time=pl.coalesce(written, counted),
+            utc=pl.col("offset").is_not_null() | epoch.is_not_null(),
+        )
+        .collect(engine="streaming")
+        .sort("index")
     )
 
 

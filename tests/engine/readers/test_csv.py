@@ -193,3 +193,41 @@ def test_utc_events_beside_wall_clock_labels_need_the_zone(load, clean):
     assert recording.labels["start"].equals(clean.labels["start"] - HOUR)
     with pytest.raises(InputError, match="no time zone 'Mars'"):
         load(files, answers={"zone": "Mars"})
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between(load):
+    events = EVENTS.replace("Küche,on", '"Küche,on', 1).replace("Heat,21.5", 'Heat",21.5')
+    assert load({"e.csv": events}).readings.height == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("临救怖估", "utf-8"), ("Baño", "cp1252"), ("Døren", "cp1252"), ("Кухня", "cp1251")],
+)
+def test_names_survive_their_encoding(load, name, encoding):
+    events = "time,sensor,value\n" + f"2024-03-12 07:00:05,{name},on\n" * 9
+    assert load({"e.csv": events.encode(encoding)}).sensors[0].name == name
+
+
+@pytest.mark.parametrize(
+    "spelling", ["Küche.", "Ｋüｃｈｅ", "Ku\u0308che", "Küche\0", "\x1b[32mKüche\x1b[0m"]
+)
+def test_a_stray_mark_makes_no_new_sensor(load, clean, spelling):
+    assert load({"e.csv": EVENTS.replace("Küche", spelling, 1), "l.csv": LABELS}) == clean
+
+
+def test_labels_of_another_year_are_refused(load):
+    with pytest.raises(InputError, match="labels begin on 2023-03-12 and the sensor readings on 2024-03-12"):
+        load({"e.csv": EVENTS, "l.csv": LABELS.replace("2024", "2023")})
+
+
+def test_dates_without_times_are_refused(load):
+    with pytest.raises(InputError, match="'2024-03-12' is not a valid date and time"):
+        load({"e.csv": respell(EVENTS, "{:%Y-%m-%d}".format)})
+
+
+def test_intervals_with_values_are_on_only_where_they_say_so(load):
+    rows = "".join(f"2024-03-12 07:00,2024-03-12 08:00,{row}\n" for row in ("a,on", "b,off", "c,19.5"))
+    recording = load({"e.csv": "start,end,sensor,state\n" + rows})
+    assert [(sensor.id, sensor.numeric) for sensor in recording.sensors] == [("a", False), ("c", True)]
+    assert recording.readings["end"].is_null().to_list() == [False, True]

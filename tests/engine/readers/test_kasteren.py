@@ -101,3 +101,8 @@ def test_reading_text_imports_no_heavy_library(write):
     script = f"import sys, adlbench.readers as r; r.read(sys.argv[1]); print({heavy})"
     folder = write({"a.txt": SENSORS, "b.csv": "start,end,activity\n"})
     assert subprocess.check_output([sys.executable, "-c", script, folder], text=True) == "set()\n"
+
+
+def test_two_houses_in_one_folder_are_not_mixed(load):
+    with pytest.raises(InputError, match="id 3 is 'oven' here and 'kettle' in another file"):
+        load({"a.txt": SENSORS, "b.txt": SENSORS.replace("kettle", "oven")})
