@@ -38,6 +38,8 @@ MODELS: "Registry[type[Model[Any]]]" = Registry(
     {
         "nb": "adlbench.models.nb:NaiveBayes",
         "hmm": "adlbench.models.hmm:HiddenMarkovModel",
+        "crf": "adlbench.models.crf.model:ConditionalRandomField",
+        "crfsuite": "adlbench.models.crfsuite:Crfsuite",
     },
 )
 

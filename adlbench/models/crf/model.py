@@ -1,0 +1,53 @@
+import numpy as np
+from pydantic import Field
+
+from adlbench.arrays import Features, Floats, Labels
+from adlbench.models.crf.base import RandomField
+from adlbench.models.crf.curvature import Curvature
+from adlbench.models.crf.lbfgs import PATIENCE, minimise
+from adlbench.models.crf.objective import Objective
+from adlbench.parameters import Parameters
+
+
+class CrfParameters(Parameters):
+    c2: float = Field(
+        1.0,
+        ge=1e-3,
+        le=10_000,
+        title="L2 penalty",
+        description="Multiplies the sum of squared weights. More gives a smoother, more cautious model.",
+    )
+    tolerance: float = Field(
+        1e-6,
+        ge=1e-8,
+        le=1e-3,
+        title="Tolerance",
+        description=f"Training has converged when {PATIENCE} iterations lower the loss by less than this share.",
+    )
+    max_iterations: int = Field(
+        10_000,
+        ge=1,
+        le=100_000,
+        title="Iteration limit",
+        description="A fold that has not converged by then fails, and is not scored.",
+    )
+
+
+class ConditionalRandomField(RandomField[CrfParameters]):
+    """Minimises −log-likelihood + c2 ‖weights‖², taking each run of equal slices in a few steps."""
+
+    title = "Conditional random field"
+    description = "Learns weights for sensors and transitions that best tell the activities apart."
+    parameter_class = CrfParameters
+
+    loss: float
+
+    def train(self, sequences: list[Features], labels: list[Labels], classes: int) -> Floats:
+        chosen = self.parameters
+        objective = Objective(sequences, labels, classes, chosen.c2)
+        curvature = Curvature(objective.grammar, labels, classes, chosen.c2)
+        start = np.zeros(objective.observed.shape)
+        weights, self.loss = minimise(
+            objective, curvature.solve, start, chosen.tolerance, chosen.max_iterations
+        )
+        return weights
