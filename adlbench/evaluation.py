@@ -1,14 +1,15 @@
 """Cross-validate a model on a recording."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from adlbench.arrays import Ints
 from adlbench.clock import iso_times
@@ -98,11 +99,17 @@ def evaluate(
     task = prepare(recording, Protocol.parse(choices, "protocol"))
     folds: list[FoldResult] = []
     progress(0, len(task.folds))
-    with threadpool_limits(1):  # sums then round as they do on a worker
+    with _thread_pools(len(sys.modules)).limit(limits=1):  # sums then round as they do on a worker
         for fold in _compute(Run(task, method), jobs, probabilities):
             folds.append(fold)
             progress(len(folds), len(task.folds))
     return Result(task, method, folds, perf_counter() - began)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Finding the BLAS libraries takes as long as a cheap run, so look again only after an import."""
+    return ThreadpoolController()
 
 
 def _compute(run: Run, jobs: int, probabilities: bool) -> Iterator[FoldResult]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numba import njit
 
-from adlbench.arrays import Features
-from adlbench.timeline import Timeline
+from adlbench.arrays import Features, Ints
+from adlbench.timeline import Marks, Timeline
 
 Kind = Literal["binary", "real"]
 
@@ -21,19 +22,36 @@ class Representation:
     version: int = 1  # raise it when the features change, so that stored runs are not reused
 
 
+@njit(cache=True, nogil=True)
+def _fill(features: Features, offset: int, sensor: Ints, first: Ints, last: Ints) -> None:
+    for mark in range(len(sensor)):
+        for t in range(max(first[mark], 0), min(last[mark] + 1, len(features))):
+            features[t, offset + sensor[mark]] = 1
+
+
+def binary_matrix(timeline: Timeline, *blocks: Marks) -> Features:
+    """One column per sensor for each block of marks, side by side."""
+    sensors = len(timeline.sensors)
+    features = np.zeros((len(timeline), sensors * len(blocks)), np.uint8)
+    for position, marks in enumerate(blocks):
+        # Numba would compile once more for the read-only arrays that Polars gives.
+        _fill(features, position * sensors, *(np.require(column, requirements="CW") for column in marks))
+    return features
+
+
 RAW = Representation(
     "1 while the sensor is on.",
-    lambda timeline: timeline.matrix(timeline.on_marks()),
+    lambda timeline: binary_matrix(timeline, timeline.on_marks()),
 )
 CHANGEPOINT = Representation(
     "1 in the slices in which the sensor changes state.",
-    lambda timeline: timeline.matrix(timeline.change_marks()),
+    lambda timeline: binary_matrix(timeline, timeline.change_marks()),
 )
 LAST = Representation(
     "1 for the sensor that changed most recently.",
-    lambda timeline: timeline.matrix(timeline.latest_marks()),
+    lambda timeline: binary_matrix(timeline, timeline.latest_marks()),
 )
 CHANGEPOINT_AND_LAST = Representation(
     "changepoint and last, side by side.",
-    lambda timeline: np.hstack([CHANGEPOINT.compute(timeline), LAST.compute(timeline)]),
+    lambda timeline: binary_matrix(timeline, timeline.change_marks(), timeline.latest_marks()),
 )

@@ -69,21 +69,6 @@ class Timeline:
         period_end = np.searchsorted(self.period, self.period[first], side="right")
         return Marks(sensor, first, np.minimum(np.append(first[1:], len(self))[: len(first)], period_end) - 1)
 
-    def matrix(self, marks: Marks) -> Features:
-        """The (slices, sensors) matrix of the marks, made by summing steps up and down."""
-        stride = len(self) + 1
-        first, stop = np.maximum(marks.first, 0), np.minimum(marks.last + 1, len(self))
-        offset = marks.sensor * stride
-        first, stop = (first + offset)[first < stop], (stop + offset)[first < stop]
-        order = np.argsort(first, kind="stable")
-        first, stop = first[order], np.maximum.accumulate(stop[order])
-        first[1:] = np.maximum(first[1:], stop[:-1])  # disjoint, so that a byte holds the sum
-        first, stop = first[first < stop], stop[first < stop]
-        steps = np.zeros((stride, len(self.sensors)), np.uint8)
-        steps[first % stride, first // stride] = 1
-        steps[stop % stride, stop // stride] -= 1
-        return np.cumsum(steps, axis=0, out=steps)[:-1]
-
 
 @dataclass(frozen=True, eq=False)
 class Sequence:

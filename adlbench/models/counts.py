@@ -52,15 +52,15 @@ class Counts:
     def of(cls, sequences: list[Sequence], labels: list[Labels], setting: Setting) -> Self:
         """Folds share most days, so each corrects the first fold's total by the days that differ."""
         classes = len(setting.classes)
-        training = dict(zip(sequences, labels, strict=True))
-
-        def total(these: dict[Sequence, Labels], less: dict[Sequence, Labels]) -> Ints | int:
-            return sum(_count(s.features, y, classes) for s, y in these.items() if less.get(s) is not y)
-
+        training = dict(zip(zip(sequences, map(id, labels), strict=True), labels, strict=True))
         if cls not in setting.memo:
-            setting.memo[cls] = training, total(training, {})
+            total = sum(_count(sequence.features, y, classes) for (sequence, _), y in training.items())
+            setting.memo[cls] = training, total
         counted, table = setting.memo[cls]
-        table = table + total(training, counted) - total(counted, training)
+        for key in training.keys() - counted.keys():
+            table = table + _count(key[0].features, training[key], classes)
+        for key in counted.keys() - training.keys():
+            table = table - _count(key[0].features, counted[key], classes)
         seen = np.flatnonzero(table[:, 0]).astype(np.int16)
         table = table[seen]
         return cls(seen, table[:, 0], table[:, 1], table[:, 2 + seen], table[:, 2 + classes :])

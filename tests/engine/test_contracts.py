@@ -18,7 +18,7 @@ HELD_OUT = 2
 
 
 def methods(online):
-    """Each model on its own representation, and each representation under the quickest model that takes it."""
+    """Each model on its own representation, and each representation under the first model that takes it."""
     chosen = [
         Method.resolve(name, online=online) for name in MODELS if not online or "online" in MODELS[name].modes
     ]
