@@ -59,6 +59,13 @@ def test_evaluate_shows_a_bar_on_a_terminal_and_then_a_table(folder):
     assert ["Macro", "F1", f"{score:.1f}"] in [line.split() for line in done.stdout.splitlines()]
 
 
+def test_an_open_date_order_is_asked_and_can_be_answered(tmp_path):
+    (file := tmp_path / "events.csv").write_text("time,sensor,value\n01/02/2024 10:00,door,on\n")
+    assert "--answer date_order=day-first|month-first" in run("inspect", file).stderr
+    facts = json.loads(run("inspect", file, "--answer", "date_order=day-first", "--json").stdout)
+    assert facts["start"] == "2024-02-01T10:00:00"
+
+
 def test_names_are_neither_markup_nor_terminal_codes(folder):
     labels = folder / "activities.csv"
     labels.write_text(labels.read_text().replace("Sleep", "[/red]\x1b[2J"))

@@ -8,11 +8,17 @@ from typing import Annotated, Any
 import typer
 
 import adlbench
-from adlbench.errors import InputError
+from adlbench.errors import InputError, NeedsAnswer
 from benchmark_site.cli.output import percent, progress_bar, say, show_table
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, a folder or a zip.")]
 Home = Annotated[str | None, typer.Option(help="Which home, if the files hold several.")]
+Answers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--answer", metavar="KEY=VALUE", help="Settles what the files leave open, such as date_order."
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")]
 
 REPAIRS_SHOWN = 20
@@ -24,11 +30,20 @@ def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
     return {key.strip(): value for key, _, value in (text.partition("=") for text in texts or [])}
 
 
-def inspect(paths: Paths, home: Home = None, as_json: AsJson = False) -> None:
+def read(paths: list[Path], home: str | None, answers: list[str] | None) -> "adlbench.Recording":
+    try:
+        return adlbench.read(*paths, home=home, answers=pairs("--answer", answers))
+    except NeedsAnswer as error:
+        question = error.question
+        how = f"Add --answer {question.key}={'|'.join(question.choices) or '...'}"
+        raise InputError(f"{question.text} {how}", error.file, error.line) from None
+
+
+def inspect(paths: Paths, home: Home = None, answers: Answers = None, as_json: AsJson = False) -> None:
     """Say what a home's files hold, and what had to be repaired."""
     from adlbench.summary import summarise
 
-    recording = adlbench.read(*paths, home=home)
+    recording = read(paths, home, answers)
     summary, report = summarise(recording), recording.origin.report
     if as_json:
         print(json.dumps(summary | {"repairs": report.to_dicts()}, indent=2))
@@ -67,13 +82,14 @@ def evaluate(
     seed: int = 0,
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")] = None,
     home: Home = None,
+    answers: Answers = None,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate a model on a home."""
     from adlbench.metrics import METRICS, metric_value
 
     parameters = pairs("--set", settings)
-    recording = adlbench.read(*paths, home=home)
+    recording = read(paths, home, answers)
     with progress_bar("Folds") as progress:
         result = adlbench.evaluate(
             recording,
