@@ -11,10 +11,13 @@ from pydantic import Field, model_validator
 from adlbench.arrays import Features, Floats, Labels
 from adlbench.errors import TrainingError
 from adlbench.models.crf.base import RandomField
+from adlbench.models.crf.model import LEAST_C2, ConditionalRandomField, CrfParameters
+from adlbench.models.crf.objective import Objective
 from adlbench.parameters import Parameters
 
-OUT_OF_ITERATIONS = "it reached the iteration limit; raise max_iterations"
+OUT_OF_ITERATIONS = "it reached the iteration limit"
 ALREADY_AT_MINIMUM = 2  # liblbfgs's status, which crfsuite logs as an error
+SGD_SLACK = 0.05  # how far above the least loss l2sgd may end
 
 
 class CrfsuiteParameters(Parameters):
@@ -56,8 +59,8 @@ class CrfsuiteParameters(Parameters):
     def _suit_the_algorithm(self) -> Self:
         if self.c1 and self.algorithm != "lbfgs":
             raise ValueError("only lbfgs has an L1 penalty, so c1 must be 0")
-        if not self.c2 and self.algorithm == "l2sgd":
-            raise ValueError("l2sgd needs a c2 above 0")
+        if self.c2 < LEAST_C2 and self.algorithm == "l2sgd":
+            raise ValueError(f"l2sgd needs a c2 of at least {LEAST_C2}")
         return self
 
 
@@ -80,7 +83,10 @@ def estimators(chosen: CrfsuiteParameters) -> Iterator[Any]:
     attempts: list[dict[str, Any]] = [{"max_iterations": chosen.epochs}]
     descent = {"c2": chosen.c2, "max_iterations": chosen.max_iterations}
     if chosen.algorithm == "l2sgd":
-        attempts = [descent]
+        # Its own rule stops as soon as the noisy loss rises, often at many times the minimum. That is
+        # switched off, and it gets more and more epochs instead.
+        budgets = sorted({min(epochs, chosen.max_iterations) for epochs in (100, 1000, 10_000, 100_000)})
+        attempts = [{**descent, "delta": -1e300, "max_iterations": epochs} for epochs in budgets]
     elif chosen.algorithm == "lbfgs":
         # With an L1 penalty crfsuite backtracks, whichever line search it is given.
         searches = ["Backtracking"] if chosen.c1 else ["MoreThuente", "Backtracking", "StrongBacktracking"]
@@ -101,7 +107,7 @@ def failure_of(estimator: Any) -> str | None:
     log = "".join(estimator.training_log_.log)
     if re.search(r"overflow loss|^(Loss|Feature (L2-)?norm): -?(nan|inf)", log, re.MULTILINE):
         return "its loss overflowed"
-    if estimator.algorithm not in ("lbfgs", "l2sgd"):
+    if estimator.algorithm != "lbfgs":
         return None
     if "terminated with the maximum number of iterations" in log:
         return OUT_OF_ITERATIONS
@@ -131,16 +137,33 @@ class Crfsuite(RandomField[CrfsuiteParameters]):
     def train(self, sequences: list[Features], labels: list[Labels], classes: int) -> Floats:
         items, names = [items_of(x) for x in sequences], [y.astype(str).tolist() for y in labels]
         self.failures = []
-        for self.estimator in estimators(self.parameters):
+        for estimator in estimators(self.parameters):
+            self.estimator = estimator
             # crfsuite shuffles with C's rand(), which earlier folds have moved on. Seeds 0 and 1 are alike.
             ctypes.CDLL(None).srand(ctypes.c_uint(self.setting.seed + 1))
-            failure = failure_of(self.estimator.fit(items, names))
+            failure = failure_of(estimator.fit(items, names))
             if failure is None:
-                return self._weights(sequences[0].shape[1] + 1, classes)
+                weights = self._weights(sequences[0].shape[1] + 1, classes)
+                if self.parameters.algorithm == "l2sgd":
+                    failure = self._shortfall(weights, sequences, labels)
+                if failure is None:
+                    return weights
             self.failures.append(failure)
             if failure == OUT_OF_ITERATIONS:
                 break
-        raise TrainingError(f"crfsuite did not converge: {'; then '.join(self.failures)}")
+        advice = "raise max_iterations or c2, or use the crf model"
+        raise TrainingError(f"crfsuite did not converge: {', then '.join(self.failures)}; {advice}")
+
+    def _shortfall(self, weights: Floats, sequences: list[Features], labels: list[Labels]) -> str | None:
+        """l2sgd cannot tell how far it is from the minimum, but `crf` finds that in a moment."""
+        c2, classes = self.parameters.c2, weights.shape[1]
+        best = ConditionalRandomField(CrfParameters(c2=c2), self.setting)
+        best.train(sequences, labels, classes)
+        loss, _ = Objective(sequences, labels, classes, c2)(weights)
+        if loss - best.loss <= SGD_SLACK * max(best.loss, 1):
+            return None
+        epochs = self.estimator.max_iterations
+        return f"{epochs} epochs left a loss of {loss:.5g} where {best.loss:.5g} is possible"
 
     def _weights(self, inputs: int, classes: int) -> Floats:
         """crfsuite gives its weights to six decimals, and leaves out those that are zero."""

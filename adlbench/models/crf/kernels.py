@@ -16,7 +16,7 @@ from adlbench.models.crf.lanes import LANES, Lanes, fill, load, spread, store, t
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
-@njit(forceinline=True, no_cpython_wrapper=True)
+@njit(forceinline=True)
 def _times(left: Floats, row: int, right: Floats, first: int, classes: int, j: int) -> Lanes:
     """Lanes j of `left[row] @ right[first:]`. Two sums halve the wait for each addition."""
     even = odd = fill(0.0)
@@ -119,7 +119,7 @@ def backward(
     slopes: Floats,
     visits: Floats,
 ) -> None:
-    """Add the derivatives of log Z: by each transposed matrix to `slopes`, by each vector's scores to `visits`.
+    """Add the derivatives of log Z: to `slopes` by each transposed matrix, to `visits` by each score.
 
     Row 0 of `beta` is the derivative by the current belief and starts as ones. Row 1 is working space.
     """

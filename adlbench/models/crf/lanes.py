@@ -17,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _FLAGS = ("contract",)  # lets a product and a sum become one instruction
+_intrinsic: Any = intrinsic  # its stubs would have callers pass the typing context
 
 
 class Lanes(types.Type):
@@ -39,13 +40,13 @@ def _repeat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-@intrinsic
+@_intrinsic
 def fill(_: Any, value: Any) -> Any:
     """`value` in every lane."""
     return Lanes()(types.float64), lambda context, builder, signature, arguments: _repeat(builder, *arguments)
 
 
-@intrinsic
+@_intrinsic
 def spread(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column]` in every lane."""
 
@@ -55,7 +56,7 @@ def spread(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     return Lanes()(matrix, row, column), build
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`"""
 
@@ -65,7 +66,7 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     return Lanes()(matrix, row, column), build
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     """`matrix[row, column : column + LANES] = lanes`"""
 
@@ -76,7 +77,7 @@ def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
     return types.void(matrix, row, column, lanes), build
 
 
-@intrinsic
+@_intrinsic
 def total(_: Any, lanes: Any) -> Any:
     """The sum of the lanes."""
 

@@ -8,11 +8,13 @@ from adlbench.models.crf.lbfgs import PATIENCE, minimise
 from adlbench.models.crf.objective import Objective
 from adlbench.parameters import Parameters
 
+LEAST_C2 = 1e-3  # below this the loss is so flat that training takes thousands of iterations
+
 
 class CrfParameters(Parameters):
     c2: float = Field(
         1.0,
-        ge=1e-3,
+        ge=LEAST_C2,
         le=10_000,
         title="L2 penalty",
         description="Multiplies the sum of squared weights. More gives a smoother, more cautious model.",
@@ -22,7 +24,7 @@ class CrfParameters(Parameters):
         ge=1e-8,
         le=1e-3,
         title="Tolerance",
-        description=f"Training has converged when {PATIENCE} iterations lower the loss by less than this share.",
+        description=f"Training ends when {PATIENCE} iterations lower the loss by less than this share.",
     )
     max_iterations: int = Field(
         10_000,

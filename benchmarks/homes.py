@@ -1,0 +1,20 @@
+"""The homes that benchmarks are measured on."""
+
+import os
+from pathlib import Path
+
+import adlbench
+from adlbench.protocols import Protocol, Task, prepare
+from adlbench.protocols.kasteren2011 import published_ignore
+
+DATA = Path(os.environ.get("ADLBENCH_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+PUBLIC = {f"kasteren-{house.lower()}": f"kasteren/2011-benchmark/house{house}" for house in "ABC"}
+# Many sensors and activities, and many distinct vectors in short runs.
+SIMULATED = {"simulated-busy": lambda: adlbench.simulate(14, 70, 23, rate=3)}
+HOMES = [*PUBLIC, *SIMULATED]
+
+
+def standard_task(home: str, data: Path = DATA) -> Task:
+    """The `standard` protocol, less the activities that Kasteren's benchmark ignores in its houses."""
+    recording = SIMULATED[home]() if home in SIMULATED else adlbench.read(data / PUBLIC[home])
+    return prepare(recording, Protocol(ignore=tuple(published_ignore(recording))))
