@@ -3,6 +3,7 @@
 Pages and REST routes fetch through the helpers here, so what a person may not see is a 404.
 """
 
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from django.contrib.auth.models import AnonymousUser
@@ -33,8 +34,12 @@ def may(visitor: Visitor, dataset: Dataset, need: Need) -> bool:
     return datasets_for(visitor, need).filter(pk=dataset.pk).exists()
 
 
+def uploads_for(visitor: Visitor) -> QuerySet[Upload]:
+    return Upload.objects.filter(owner__in=[visitor.pk])
+
+
 def get_upload(visitor: Visitor, pk: int) -> Upload:
-    return get_object_or_404(Upload, pk=pk, owner__in=[visitor.pk])
+    return get_object_or_404(uploads_for(visitor), pk=pk)
 
 
 def get_dataset(visitor: Visitor, pk: int, need: Need = Need.READ) -> Dataset:
@@ -54,10 +59,16 @@ def get_entry(visitor: Visitor, pk: int) -> Entry:
     return get_object_or_404(entries.select_related("owner", "benchmark__dataset"), pk=pk)
 
 
+def controllable(visitor: Visitor, dataset: Dataset, entries: Iterable[Entry]) -> set[int]:
+    """The ids of those that the visitor may cancel or retry: their own, or all on a dataset they manage."""
+    if not visitor.is_authenticated:
+        return set()
+    manages = may(visitor, dataset, Need.MANAGE)
+    return {entry.pk for entry in entries if manages or entry.owner_id == visitor.pk}
+
+
 def get_entry_to_control(visitor: Visitor, pk: int) -> Entry:
-    """An entry that the visitor may cancel or retry: their own, or one on a dataset that they manage."""
     entry = get_entry(visitor, pk)
-    theirs = visitor.is_authenticated and entry.owner_id == visitor.pk
-    if not (theirs or may(visitor, entry.benchmark.dataset, Need.MANAGE)):
+    if not controllable(visitor, entry.benchmark.dataset, [entry]):
         raise PermissionDenied("Only the entry's owner or the dataset's may do this.")
     return entry

@@ -1,8 +1,25 @@
-from django.urls import include, path
+from allauth.account import views as account
+from django.urls import path
 
 from benchmark_site.api.root import api
+from benchmark_site.benchmarks import views as benchmarks
+from benchmark_site.datasets import views as datasets
+from benchmark_site.views import front
 
 urlpatterns = [
-    path("accounts/", include("allauth.urls")),
+    path("", front, name="front"),
+    path("uploads/new/", datasets.new_upload, name="new_upload"),
+    path("uploads/<int:pk>/", datasets.upload, name="upload"),
+    path("datasets/<int:pk>/", datasets.dataset, name="dataset"),
+    path("datasets/<int:pk>/visibility/", datasets.visibility, name="visibility"),
+    path("benchmarks/<int:pk>/", benchmarks.benchmark, name="benchmark"),
+    path("entries/<int:pk>/", benchmarks.entry, name="entry"),
+    path("entries/<int:pk>/cancel/", benchmarks.cancel, name="cancel"),
+    path("entries/<int:pk>/retry/", benchmarks.retry, name="retry"),
+    # The rest of allauth's routes need e-mail, which the site does not send.
+    path("accounts/signup/", account.signup, name="account_signup"),
+    path("accounts/login/", account.login, name="account_login"),
+    path("accounts/logout/", account.logout, name="account_logout"),
+    path("accounts/inactive/", account.account_inactive, name="account_inactive"),
     path("api/v1/", api.urls),
 ]

@@ -1,8 +1,8 @@
 """Rank a benchmark's entries."""
 
-from django.db.models import Case, F, FloatField, QuerySet, When, Window
+from django.db.models import Case, F, FloatField, Max, QuerySet, When, Window
 from django.db.models.fields.json import KT
-from django.db.models.functions import Cast, Rank, Round
+from django.db.models.functions import Cast, Rank, Round, RowNumber
 
 from adlbench.errors import InputError
 from adlbench.metrics import METRICS
@@ -12,12 +12,20 @@ from benchmark_site.benchmarks.models import Benchmark, Entry
 RESOLUTION = 1e10
 
 
+def _value(metric: str) -> Cast:
+    return Cast(KT("metrics__" + metric.replace(".", "__")), FloatField())
+
+
+def _comparable(metric: str) -> Round:
+    return Round(_value(metric) * RESOLUTION)
+
+
 def ranked(benchmark: Benchmark, metric: str | None = None) -> QuerySet[Entry]:
     """Entries with a `rank` by the metric: ties share one, and unscored entries come last with None."""
     metric = metric or benchmark.ranking_metric
     if metric not in METRICS:
         raise InputError(f"There is no metric {metric!r}; choose from {', '.join(METRICS)}.")
-    value = Round(Cast(KT("metrics__" + metric.replace(".", "__")), FloatField()) * RESOLUTION)
+    value = _comparable(metric)
     best_first = F("score").desc(nulls_last=True)
     return (
         benchmark.entries.select_related("owner")
@@ -26,3 +34,16 @@ def ranked(benchmark: Benchmark, metric: str | None = None) -> QuerySet[Entry]:
         )
         .order_by(best_first, "pk")
     )
+
+
+def best_scores(benchmark: Benchmark) -> dict[str, float | None]:
+    """The highest score on the board by each metric."""
+    return benchmark.entries.aggregate(**{metric: Max(_value(metric)) for metric in METRICS})
+
+
+def leaders(benchmarks: list[Benchmark]) -> dict[int, Entry]:
+    """The first entry of each board that has a scored one, by the benchmark's id."""
+    score = Case(*(When(benchmark__ranking_metric=metric, then=_comparable(metric)) for metric in METRICS))
+    place = Window(RowNumber(), partition_by="benchmark", order_by=[score.desc(), "pk"])
+    scored = Entry.objects.filter(benchmark__in=benchmarks, status=Entry.Status.DONE)
+    return {entry.benchmark_id: entry for entry in scored.annotate(place=place).filter(place=1)}

@@ -31,7 +31,8 @@ class Upload(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return self.name or f"Upload {self.pk}"
+        others = len(self.file_names) - 1
+        return self.name or "".join(self.file_names[:1]) + (f" and {others:,} more" if others > 0 else "")
 
     @property
     def folder(self) -> str:

@@ -1,0 +1,81 @@
+// Draws each [data-chart] from the JSON script that it names, in the page's colours.
+// Plotly is large, so it is fetched only once there is a chart to draw.
+"use strict";
+{
+  const source = document.currentScript.dataset.plotly;
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const drawn = new WeakMap();
+  const CONFIG = { displayModeBar: false, typesetMath: false };
+  let loading;
+
+  const loadPlotly = () =>
+    (loading ??= new Promise((onload, onerror) => {
+      document.head.append(Object.assign(document.createElement("script"), { src: source, onload, onerror }));
+    }));
+
+  const theme = () => {
+    const style = getComputedStyle(document.body);
+    const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+    const axis = { gridcolor: colour("line"), zeroline: false, automargin: true, ticks: "" };
+    const colorscale = [0, 0.001, 0.5, 1].map((at, step) => [at, colour(`heat-${step}`)]);
+    return {
+      layout: {
+        font: { family: style.fontFamily, size: 12, color: colour("ink") },
+        paper_bgcolor: colour("page"),
+        plot_bgcolor: colour("page"),
+        colorway: [colour("accent"), colour("muted")],
+        margin: { l: 8, r: 8, t: 8, b: 8 },
+        legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+        hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("ink") }, align: "left" },
+        shapedefaults: { line: { color: colour("muted"), width: 0.75 } },
+        xaxis: axis,
+        yaxis: axis,
+      },
+      data: { heatmap: [{ colorscale, showscale: false, xgap: 1, ygap: 1 }] },
+    };
+  };
+
+  const widest = (labels, font) => {
+    const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font });
+    const text = (label) => new DOMParser().parseFromString(label, "text/html").body.textContent;
+    return Math.max(...labels.map((label) => pen.measureText(text(label)).width));
+  };
+
+  // Cells as large as fit. Below a legible size they stop shrinking, and the matrix scrolls instead.
+  const fitMatrix = ({ data: [trace], layout, matrix }, room) => {
+    const narrow = room < 600;
+    const labels = narrow ? matrix.shortLabels : matrix.labels;
+    const size = narrow ? 10 : 12;
+    const margin = Math.ceil(widest(labels, `${size}px ${layout.template.layout.font.family}`)) + 8;
+    const width = Math.max(12, Math.min(64, Math.floor((room - margin - 2) / labels.length)));
+    const height = Math.min(width, Math.max(26, Math.floor(520 / labels.length)));
+    Object.assign(layout, {
+      font: { size },
+      margin: { l: margin, r: 2, t: 2, b: margin },
+      width: 2 + margin + width * labels.length,
+      height: 2 + margin + height * labels.length,
+    });
+    layout.xaxis.ticktext = layout.yaxis.ticktext = labels;
+    if (width >= 20) Object.assign(trace, { texttemplate: "%{text}", textfont: { size: width < 32 ? 9 : 11 } });
+  };
+
+  const draw = async () => {
+    for (const chart of document.querySelectorAll("[data-chart]")) {
+      await loadPlotly();
+      const json = document.getElementById(chart.dataset.chart).textContent;
+      const room = chart.parentElement.clientWidth;
+      const state = [json, room, dark.matches].join();
+      if (drawn.get(chart) === state) continue;
+      drawn.set(chart, state);
+      const figure = JSON.parse(json);
+      Object.assign(figure.layout, { template: theme(), width: room });
+      if (figure.matrix) fitMatrix(figure, room);
+      await Plotly.react(chart, figure.data, figure.layout, CONFIG);
+    }
+  };
+
+  draw();
+  document.addEventListener("htmx:afterSettle", draw);
+  dark.addEventListener("change", draw);
+  addEventListener("resize", draw);
+}

@@ -1,0 +1,38 @@
+"""The front page."""
+
+from datetime import timedelta
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from benchmark_site import access
+from benchmark_site.benchmarks import leaderboard
+from benchmark_site.benchmarks.models import Benchmark
+from benchmark_site.datasets.models import Dataset, Upload
+
+ROWS = 25
+FAILURES_SHOWN_FOR = timedelta(days=1)
+
+
+@require_safe
+def front(request: HttpRequest) -> HttpResponse:
+    public = access.datasets_for(request.user).filter(visibility=Dataset.Visibility.PUBLIC)
+    boards = Benchmark.objects.filter(dataset__in=public).select_related("dataset__owner").order_by("-pk")
+    board_page = Paginator(boards, ROWS).get_page(request.GET.get("page"))
+    leaders = leaderboard.leaders(list(board_page))
+    own = access.datasets_for(request.user, access.Need.MANAGE).prefetch_related("benchmarks").order_by("-pk")
+    uploads = (
+        access.uploads_for(request.user)
+        .exclude(status=Upload.Status.READY)
+        .exclude(status=Upload.Status.FAILED, created_at__lt=timezone.now() - FAILURES_SHOWN_FOR)
+    )
+    context = {
+        "page": board_page,
+        "boards": [(board, leaders.get(board.pk)) for board in board_page],
+        "datasets": Paginator(own, ROWS).get_page(request.GET.get("own")),
+        "uploads": uploads.order_by("-pk")[:ROWS],
+    }
+    return render(request, "front.html", context)
