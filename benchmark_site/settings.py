@@ -16,6 +16,8 @@ DEBUG = env.bool("ADLBENCH_DEBUG", False)
 SECRET_KEY = env.str("ADLBENCH_SECRET_KEY", "") or generated_secret_key(DATA_DIR)
 ALLOWED_HOSTS = env.list("ADLBENCH_HOSTS", default=["127.0.0.1", "localhost"])
 REDIS_URL = env.str("REDIS_URL", "")
+JOB_SECONDS = env.int("ADLBENCH_JOB_SECONDS", 3600)  # the other time limits follow from it
+WORKER_MEMORY_MB = env.int("ADLBENCH_WORKER_MEMORY_MB", 0)  # 0: only the machine's own limit
 
 INSTALLED_APPS = [
     "benchmark_site.accounts",

@@ -1,7 +1,6 @@
 """An entry's stored predictions and confusion counts, and the scores that follow from them."""
 
 from io import BytesIO
-from uuid import uuid4
 
 import numpy as np
 import polars as pl
@@ -15,7 +14,7 @@ from adlbench.run import FoldResult
 from benchmark_site.benchmarks.models import Entry, Fold
 
 
-def write_predictions(entry: Entry, results: list[FoldResult]) -> str:
+def write_predictions(name: str, results: list[FoldResult]) -> str:
     """Store `time`, `predicted` and, if there are any, `probabilities`; return the file's name."""
     table = pl.concat(
         pl.DataFrame(
@@ -29,7 +28,7 @@ def write_predictions(entry: Entry, results: list[FoldResult]) -> str:
         for result in results
     )
     table.write_parquet(buffer := BytesIO(), compression_level=1)
-    return default_storage.save(f"{entry.folder}/{uuid4().hex}.parquet", File(buffer))
+    return default_storage.save(name, File(buffer))
 
 
 def record_folds(entry: Entry, results: list[FoldResult], predictions_file: str) -> None:

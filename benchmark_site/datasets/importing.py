@@ -1,0 +1,81 @@
+"""The import job: from an upload's stored files to one dataset for each home, or to none."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+
+from django.core.files.storage import FileSystemStorage, storages
+
+from adlbench.errors import NeedsAnswer
+from adlbench.readers import read_homes
+from benchmark_site.datasets.models import Upload
+from benchmark_site.datasets.services import draft_dataset
+from benchmark_site.jobs.attempts import holding
+from benchmark_site.jobs.models import Job
+
+READING_SHARE = 0.8  # of the progress bar; storing takes the rest
+REPORT_EVERY = 0.2  # seconds
+
+
+def import_upload(job: Job) -> None:
+    upload = job.upload
+    assert upload is not None
+    report = _reporter(job)
+    try:
+        with TemporaryDirectory(prefix="adlbench-import-") as scratch:
+            homes = read_homes(
+                list(_local_files(upload, Path(scratch))),
+                lambda fraction, step: report(READING_SHARE * fraction, step),
+                answers=upload.answers,
+            )
+    except NeedsAnswer as error:
+        question = asdict(error.question) | {"id": error.question.id}
+        with holding(job) as held:
+            if held:
+                _end(job, status=Upload.Status.NEEDS_INPUT, questions=[question], progress=0)
+        return
+    drafts = []
+    for position, home in enumerate(homes):
+        name = home.origin.name
+        if upload.name:
+            name = upload.name if len(homes) == 1 else f"{upload.name[:120]}: {name}"
+        report(READING_SHARE + (1 - READING_SHARE) * position / len(homes), f"Storing {name}")
+        key = job.dataset_key(position)
+        drafts.append(draft_dataset(home, key=key, name=name[:200], owner_id=upload.owner_id, upload=upload))
+    with holding(job) as held:
+        if held:
+            for draft in drafts:
+                draft.save()
+            _end(job, status=Upload.Status.READY, progress=1)
+
+
+def _end(job: Job, **fields: object) -> None:
+    Upload.objects.filter(jobs=job).update(step="", **fields)
+    job.this_attempt().delete()
+
+
+def _local_files(upload: Upload, scratch: Path) -> Iterator[tuple[str, Path]]:
+    storage = storages["default"]
+    for position, (name, place) in enumerate(upload.stored_files()):
+        if isinstance(storage, FileSystemStorage):
+            yield name, Path(storage.path(place))
+        else:
+            with storage.open(place) as stored, (scratch / str(position)).open("wb") as copy:
+                shutil.copyfileobj(stored, copy)
+            yield name, scratch / str(position)
+
+
+def _reporter(job: Job) -> Callable[[float, str], None]:
+    last_time, last_progress = 0.0, 0.0
+
+    def report(progress: float, step: str) -> None:
+        nonlocal last_time, last_progress
+        # A jump may be followed by a long step, which should not go by the name of the one before.
+        if monotonic() - last_time > REPORT_EVERY or progress - last_progress > 0.05:
+            last_time, last_progress = monotonic(), progress
+            Upload.objects.filter(jobs__token=job.token).update(progress=progress, step=step[:200])
+
+    return report

@@ -1,0 +1,75 @@
+"""`adlbench serve`: the web server, the workers and the sweep on one machine."""
+
+import errno
+import os
+import signal
+import socket
+from contextlib import closing, suppress
+from http.client import HTTPConnection
+
+from adlbench.errors import ADLBenchError, InputError
+from benchmark_site.children import Child
+from benchmark_site.startup import migrated
+
+HOST = "127.0.0.1"
+
+
+def serve(port: int, workers: int | None = None) -> None:
+    """Run until Ctrl-C or SIGTERM, with `workers` training processes or one for each core."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the supervisor takes over
+    with suppress(KeyboardInterrupt), _listen(port) as listener:
+        with migrated():
+            from benchmark_site.datasets.demo import add_simulated_home
+
+            add_simulated_home()
+        _supervise(listener, workers or cores())
+
+
+def cores() -> int:
+    """Those that this process may use, which in a container can be fewer than the machine's."""
+    from joblib import cpu_count
+
+    return cpu_count()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((HOST, port))
+    except OSError as error:
+        cause = (
+            "is in use"
+            if error.errno == errno.EADDRINUSE
+            else f"is refused ({os.strerror(error.errno or 0)})"
+        )
+        raise InputError(f"port {port} {cause}; choose another with --port") from error
+
+
+def _supervise(listener: socket.socket, workers: int) -> None:
+    from django.conf import settings
+
+    from benchmark_site.jobs.supervisor import Supervisor
+
+    port, descriptor = listener.getsockname()[1], listener.fileno()
+    supervisor = Supervisor()
+    try:
+        web = Child("web server", "benchmark_site.web_server", str(descriptor), fds=(descriptor,))
+        supervisor.children.append(web)
+        supervisor.start_workers(training=workers, imports=1)
+        while not _answers(port):
+            if supervisor.stopping:
+                return
+            if web.process.poll() is not None:
+                raise ADLBenchError(f"the web server {web.ending()} before it had started")
+        print(f"ADLBench is at http://{HOST}:{port}/")
+        print(f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it.", flush=True)
+        supervisor.run()
+    finally:
+        supervisor.stop()
+
+
+def _answers(port: int) -> bool:
+    with closing(HTTPConnection(HOST, port, timeout=0.5)) as web, suppress(OSError):
+        web.request("GET", "/static/", headers={"Connection": "close"})
+        web.getresponse().read()
+        return True
+    return False
