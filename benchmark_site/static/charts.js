@@ -16,17 +16,18 @@
   const theme = () => {
     const style = getComputedStyle(document.body);
     const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+    const font = { family: style.fontFamily, size: 12, color: colour("ink") };
     const axis = { gridcolor: colour("line"), zeroline: false, automargin: true, ticks: "" };
     const colorscale = [0, 0.001, 0.5, 1].map((at, step) => [at, colour(`heat-${step}`)]);
     return {
       layout: {
-        font: { family: style.fontFamily, size: 12, color: colour("ink") },
+        font,
         paper_bgcolor: colour("page"),
         plot_bgcolor: colour("page"),
         colorway: [colour("accent"), colour("muted")],
         margin: { l: 8, r: 8, t: 8, b: 8 },
         legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-        hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("ink") }, align: "left" },
+        hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font, align: "left" },
         shapedefaults: { line: { color: colour("muted"), width: 0.75 } },
         xaxis: axis,
         yaxis: axis,
@@ -45,10 +46,10 @@
   const fitMatrix = ({ data: [trace], layout, matrix }, room) => {
     const narrow = room < 600;
     const labels = narrow ? matrix.shortLabels : matrix.labels;
-    const size = narrow ? 10 : 12;
+    const size = !narrow ? 12 : labels.length > 20 ? 9 : 10;
     const margin = Math.ceil(widest(labels, `${size}px ${layout.template.layout.font.family}`)) + 8;
-    const width = Math.max(12, Math.min(64, Math.floor((room - margin - 2) / labels.length)));
-    const height = Math.min(width, Math.max(26, Math.floor(520 / labels.length)));
+    const width = Math.max(size, Math.min(64, Math.floor((room - margin - 2) / labels.length)));
+    const height = Math.min(Math.max(width, 13), Math.max(26, Math.floor(520 / labels.length)));
     Object.assign(layout, {
       font: { size },
       margin: { l: margin, r: 2, t: 2, b: margin },

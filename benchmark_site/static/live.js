@@ -46,7 +46,8 @@ htmx.defineExtension("patch", {
     const fresh = fragment.querySelector(`#${target.id}`);
     if (fresh) patch(target, fresh);
     else location.reload(); // another page came back, such as the one to sign in
-    return [target];
+    htmx.process(target); // now, not after htmx's delay, in which a poll could still use its old address
+    return true;
   },
 });
 

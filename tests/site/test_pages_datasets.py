@@ -97,6 +97,20 @@ def test_an_answer_can_hold_for_one_file_alone(visit, owner):
     assert {first["file"], second["file"]} == set(UNCLEAR_DATES)
 
 
+def test_a_time_zone_is_picked_from_a_list_so_that_a_slip_cannot_fail_the_upload(visit, owner):
+    client = visit(owner)
+    files = {
+        "sensors.csv": "time,sensor,value\n2024-01-01T08:00:00Z,door,on\n2024-01-01T08:05:00Z,door,off\n",
+        "labels.csv": "start,end,activity\n2024-01-01 09:00,2024-01-01 10:00,eat\n",
+    }
+    address = send(client, files).url
+    drain()
+    assertContains(client.post(address, {"answer0": "Europe/Amsterdan"}), "valid choice", status_code=422)
+    client.post(address, {"answer0": "Europe/Amsterdam"})
+    drain()
+    assertContains(client.get(address), "1 Jan 2024, 09:00 to 1 Jan 2024, 10:00 (Europe/Amsterdam)")
+
+
 def test_a_recording_without_labels_says_what_it_lacks(visit, owner, home):
     client = visit(owner)
     address = send(client, {"sensors.csv": csv_files(home)["sensors.csv"]}).url
