@@ -41,6 +41,9 @@ class Child:
 
     def stop(self, grace: float = 0) -> None:
         """End it, and whatever it started."""
+        assert self.process.stdin is not None
+        if self.process.stdin.closed:  # stopped already, and its id may be another process's by now
+            return
         if grace:
             self.process.terminate()
             with suppress(subprocess.TimeoutExpired):

@@ -54,12 +54,12 @@ def _supervise(listener: socket.socket, workers: int) -> None:
     try:
         web = Child("web server", "benchmark_site.web_server", str(descriptor), fds=(descriptor,))
         supervisor.children.append(web)
-        supervisor.start_workers(training=workers, imports=1)
         while not _answers(port):
             if supervisor.stopping:
                 return
             if web.process.poll() is not None:
                 raise ADLBenchError(f"the web server {web.ending()} before it had started")
+        supervisor.start_workers(training=workers, imports=1)  # only now, or they would hold up the pages
         print(f"ADLBench is at http://{HOST}:{port}/")
         print(f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it.", flush=True)
         supervisor.run()

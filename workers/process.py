@@ -5,6 +5,10 @@ import socket
 import sys
 import warnings
 from pkgutil import resolve_name
+from time import sleep
+
+from django.db import Error as DatabaseError
+from django.db import connection
 
 from benchmark_site.children import end_with_parent
 from benchmark_site.startup import set_up_django
@@ -17,7 +21,7 @@ def main(queue: str, worker: str) -> None:
     from celery.exceptions import SecurityWarning
 
     from benchmark_site.jobs.broker import ring
-    from benchmark_site.jobs.models import Queue, Worker
+    from benchmark_site.jobs.models import Queue
     from workers.app import app
     from workers.jobs import HANDLERS
 
@@ -26,11 +30,9 @@ def main(queue: str, worker: str) -> None:
         resolve_name("workers.training:warm_up")()
     gc.freeze()  # or each full collection walks the libraries' objects in the middle of a fold
 
-    def announce(**_: object) -> None:
-        Worker.objects.filter(pk=worker).update(ready=True)
-        ring(queue)
-
-    signals.worker_ready.connect(announce)
+    while not _mark_ready(worker):
+        sleep(1)
+    signals.worker_ready.connect(lambda **_: ring(queue), weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Django's settings have done it
     warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
     # The solo pool runs tasks in this process. Celery's prefork pool would fork after Polars has started
@@ -48,6 +50,17 @@ def main(queue: str, worker: str) -> None:
     )
     celery.start()
     sys.exit(celery.exitcode)
+
+
+def _mark_ready(worker: str) -> bool:
+    """It fails until the database is up and the supervisor has written this worker's row."""
+    from benchmark_site.jobs.models import Worker
+
+    try:
+        return bool(Worker.objects.filter(pk=worker).update(ready=True))
+    except DatabaseError:
+        connection.close()
+        return False
 
 
 if __name__ == "__main__":

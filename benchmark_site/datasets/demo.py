@@ -21,6 +21,10 @@ def add_simulated_home() -> None:
         visibility=Dataset.Visibility.PUBLIC,
         description="Made by the simulator, to try things out. Its scores say nothing about real homes.",
     )
-    with transaction.atomic():
-        draft.save()
-        launch(None, draft.benchmarks[0], ["nb", "hmm", "crf"], list(REPRESENTATIONS))
+    try:
+        with transaction.atomic():
+            draft.save()
+            launch(None, draft.benchmarks[0], ["nb", "hmm", "crf"], list(REPRESENTATIONS))
+    finally:
+        if not Dataset.objects.filter(key=draft.dataset.key).exists():
+            draft.discard()

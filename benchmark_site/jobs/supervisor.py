@@ -10,7 +10,7 @@ import signal
 import socket
 from contextlib import suppress
 from pathlib import Path
-from time import monotonic, sleep
+from time import monotonic, sleep, time
 from uuid import UUID, uuid4
 
 from django.conf import settings
@@ -54,7 +54,8 @@ class Supervisor:
     def __init__(self) -> None:
         self.id = uuid4()
         self.children: list[Child] = []
-        self.next_heartbeat = self.next_sweep = 0.0
+        self.last_heartbeat = self.next_sweep = 0.0
+        self.first_seen: dict[UUID | None, float] = {}  # by attempt token
         self.stopping, self.database_is_up = False, True
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # as under nohup
@@ -71,7 +72,6 @@ class Supervisor:
         return [child for child in self.children if isinstance(child, WorkerProcess)]
 
     def start_workers(self, training: int, imports: int) -> None:
-        self._forget_dead_supervisors()
         for queue in [Queue.IMPORTS] * imports + [Queue.TRAINING] * training:
             self.children.append(WorkerProcess(queue))
         self.tick()
@@ -93,11 +93,13 @@ class Supervisor:
         try:
             self._limit_memory()
             self._restart_the_dead()
-            if monotonic() >= self.next_heartbeat:
+            # By the wall clock, so that after a laptop's sleep the heartbeat comes before the sweep.
+            if abs(time() - self.last_heartbeat) >= rules.HEARTBEAT:
                 self._heartbeat()
-                self.next_heartbeat = monotonic() + rules.HEARTBEAT
+                self.last_heartbeat = time()
             if monotonic() >= self.next_sweep:
                 self._limit_time()
+                self._forget_dead_supervisors()
                 sweep()
                 self.next_sweep = monotonic() + rules.SWEEP
                 self.database_is_up = True
@@ -107,7 +109,7 @@ class Supervisor:
             self.database_is_up = False
             connection.close()
             # Other machines' heartbeats were held up too; let them in before judging who is lost.
-            self.next_heartbeat, self.next_sweep = 0, monotonic() + rules.HEARTBEAT
+            self.last_heartbeat, self.next_sweep = 0, monotonic() + rules.HEARTBEAT
 
     def _heartbeat(self) -> None:
         host = socket.gethostname()
@@ -124,12 +126,14 @@ class Supervisor:
         Worker.objects.filter(seen_at__lt=ago(24 * 3600)).delete()
 
     def _limit_time(self) -> None:
-        late = set(
-            Job.objects.filter(claimed_at__lt=ago(rules.hard_limit())).values_list("worker", flat=True)
-        )
-        for worker in self.workers:
-            if worker.id in late and worker.process.poll() is None:
-                worker.kill(rules.out_of_time())
+        """By the monotonic clock, so that a laptop's sleep does not count."""
+        workers = {worker.id: worker for worker in self.workers}
+        jobs = list(Job.objects.filter(worker__in=workers))
+        self.first_seen = {job.token: self.first_seen.get(job.token, monotonic()) for job in jobs}
+        for job in jobs:
+            if job.worker and monotonic() - self.first_seen[job.token] > rules.hard_limit():
+                attempts.fail(job, rules.out_of_time())
+                workers[job.worker].stop()
 
     def _limit_memory(self) -> None:
         limit = settings.WORKER_MEMORY_MB
@@ -142,16 +146,15 @@ class Supervisor:
 
     def _restart_the_dead(self) -> None:
         for child in self.children:
-            if child.process.poll() is None or not child.may_restart:
+            if child.process.poll() is None:
                 continue
-            verdict = ""
-            if isinstance(child, WorkerProcess):
-                verdict = child.verdict
-                _retire(child, f"Its worker {child.ending()}; it may have run out of memory.")
-                self.next_heartbeat = 0
             child.stop()
-            log.warning("The %s %s, and is starting again. %s", child.title, child.ending(), verdict)
-            child.start()
+            if isinstance(child, WorkerProcess):
+                _retire(child, child.verdict or f"Its worker {child.ending()}, perhaps for lack of memory.")
+            if child.may_restart:
+                log.warning("The %s %s, and is starting again.", child.title, child.ending())
+                child.start()
+                self.last_heartbeat = 0
 
     def stop(self) -> None:
         """Workers lose only the folds that they are on, so they get no time to finish them."""
@@ -171,8 +174,5 @@ class Supervisor:
 
 def _retire(worker: WorkerProcess, reason: str | None) -> None:
     for job in Job.objects.filter(worker=worker.id):
-        if worker.verdict:
-            attempts.fail(job, worker.verdict)
-        else:
-            attempts.release(job, reason)
+        attempts.release(job, reason)
     Worker.objects.filter(pk=worker.id).delete()
