@@ -56,6 +56,7 @@ def claim(queue: str, worker: UUID) -> Job | None:
 
 def _lock_subject(job: Job) -> bool:
     model, pk = (Entry, job.entry_id) if job.entry_id else (Upload, job.upload_id)
+    assert pk is not None
     return bool(model.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk"))
 
 

@@ -22,14 +22,14 @@ class Channel(filesystem.Channel):
     supports_fanout = False  # which is all that routing tables on disk are for
     get_table = virtual.Channel.get_table
 
-    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+    def _put(self, queue: str, message: Any, **options: Any) -> None:
         draft = Path(self.data_folder_out, f"{time_ns()}_{uuid4().hex}")
-        draft.write_text(dumps(payload))
+        draft.write_text(dumps(message))
         draft.rename(f"{draft}.{queue}.msg")
         with suppress(BlockingIOError):  # a full pipe wakes them just as well
             os.write(self.connection.pipe(queue), b".")
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         for path in sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg")):
             with suppress(FileNotFoundError):  # of several readers, the one that deletes it has it
                 text = path.read_text()
@@ -40,6 +40,10 @@ class Channel(filesystem.Channel):
 
 class Transport(filesystem.Transport):
     Channel = Channel
+    # Kombu declares these as None and sets them later.
+    client: Any
+    cycle: Any
+    _callbacks: Any
 
     @cached_property
     def _pipes(self) -> dict[str, int]:
@@ -53,7 +57,7 @@ class Transport(filesystem.Transport):
             self._pipes[queue] = os.open(path, os.O_RDWR | os.O_NONBLOCK)
         return self._pipes[queue]
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **options: Any) -> None:
         """Deliver a message, or else wait for one and return, so that Celery's loop comes round at once."""
         pipes = [self.pipe(queue) for queue in self._callbacks]
         try:
