@@ -15,7 +15,7 @@ from adlbench.arrays import Ints
 from adlbench.clock import iso_times
 from adlbench.method import Method
 from adlbench.metrics import METRICS, class_scores, metric_value, score
-from adlbench.protocols import Protocol, Task, prepare
+from adlbench.protocols import Protocol, Task, default_protocols, prepare
 from adlbench.recording import Recording
 from adlbench.run import FoldResult, Run
 
@@ -79,7 +79,7 @@ def evaluate(
     model: str,
     representation: str | None = None,
     *,
-    protocol: str | Protocol = "standard",
+    protocol: str | Protocol | Mapping[str, Any] | None = None,
     ignore: Iterable[str | int] = (),
     parameters: Mapping[str, Any] | None = None,
     online: bool = False,
@@ -88,9 +88,16 @@ def evaluate(
     probabilities: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Result:
-    """Cross-validate `model` on `recording`. `progress` hears how many folds are done, of how many."""
+    """Cross-validate `model` on `recording`. `progress` hears how many folds are done, of how many.
+
+    `protocol` is a Protocol, some of its fields, or the name of its rules; by default, what suits the format.
+    """
     method = Method.resolve(model, representation, parameters, online, seed)
-    choices: dict[str, Any] = {"rules": protocol} if isinstance(protocol, str) else protocol.model_dump()
+    if isinstance(protocol, Protocol):
+        choices = protocol.model_dump()
+    else:
+        given = {"rules": protocol} if isinstance(protocol, str) else protocol or {}
+        choices = {"rules": default_protocols(recording)[0].rules, **given}
     choices["ignore"] = (
         *choices.get("ignore", ()),
         *map(str, [ignore] if isinstance(ignore, str) else ignore),

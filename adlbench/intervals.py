@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from adlbench.arrays import Flags, Ints
+from adlbench.recording import Sensor
 
 NEVER = 2**62  # the off time of a sensor that is still on when its readings end
 
@@ -26,30 +27,47 @@ class Changes(NamedTuple):
     turned_on: Flags
 
 
-def on_intervals(readings: pl.DataFrame) -> OnIntervals:
+def on_intervals(readings: pl.DataFrame, sensors: tuple[Sensor, ...]) -> OnIntervals:
     """The intervals as recorded, which may overlap, and those between each on and off report."""
     recorded = readings.filter(pl.col("end").is_not_null()).select("sensor", on="time", off="end")
-    reported = _pair_reports(readings.filter(pl.col("end").is_null()))
+    reported = _pair_reports(*_states(readings.filter(pl.col("end").is_null()), sensors), sensors)
     both = pl.concat([recorded, reported])
     return _arrays(both.sort("sensor", "on", "off") if recorded.height and reported.height else both)
 
 
-def _pair_reports(reports: pl.DataFrame) -> pl.DataFrame:
+def _states(reports: pl.DataFrame, sensors: tuple[Sensor, ...]) -> tuple[Ints, Ints, Flags]:
+    """Each report's sensor, time and state, and an off report wherever one lapses."""
+    sensor, time = reports["sensor"].to_numpy(), reports["time"].to_numpy()
+    on = reports["value"].to_numpy() > np.array([each.threshold for each in sensors])[sensor]
+    if all(each.lasts is None for each in sensors):
+        return sensor, time, on
+    lapse = time + np.array([each.lasts or NEVER for each in sensors])[sensor]
+    following = np.where(np.roll(_starts_group(sensor), -1), NEVER // 2, np.roll(time, -1))
+    lapsed = np.flatnonzero(lapse < following)
+    places = lapsed + 1
+    return (
+        np.insert(sensor, places, sensor[lapsed]),
+        np.insert(time, places, lapse[lapsed]),
+        np.insert(on, places, False),
+    )
+
+
+def _pair_reports(sensor: Ints, time: Ints, on: Flags, sensors: tuple[Sensor, ...]) -> pl.DataFrame:
     """Sensors start off. Reports that share a time have no order, so their majority sets the state.
 
     A draw leaves the state as it was, after a flicker to the other one.
     """
-    sensor, time = reports["sensor"].to_numpy(), reports["time"].to_numpy()
     heads = np.flatnonzero(_starts_group(sensor) | _starts_group(time))
-    ons = np.add.reduceat(reports["value"].to_numpy() > 0, heads, dtype=np.int64)
+    ons = np.add.reduceat(on, heads, dtype=np.int64)
     offs = np.diff(heads, append=len(time)) - ons
     sensor, time = sensor[heads], time[heads]
     first = _starts_group(sensor)
     decided = np.maximum.accumulate(np.where((ons != offs) | first, np.arange(len(time)), 0))
     after = (ons > offs)[decided]
     before = np.roll(after, 1) & ~first
-    opens = (ons > 0) & (~before | (after & (offs > 0)))
-    closes = (offs > 0) & (before | (~after & (ons > 0)))
+    flickers = (ons > 0) & (offs > 0) | np.array([each.shared for each in sensors], bool)[sensor]
+    flickers &= before == after
+    opens, closes = (after & ~before) | flickers, (before & ~after) | flickers
     still_on = after & np.roll(first, -1)
     off = np.column_stack([time, np.full(len(time), NEVER)])[np.column_stack([closes, still_on])]
     return pl.DataFrame({"sensor": sensor[opens], "on": time[opens], "off": off})

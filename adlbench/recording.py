@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import polars as pl
+
+from adlbench.errors import InputError
 
 IDLE = "idle"
 
@@ -23,6 +25,10 @@ class Sensor:
     id: str
     name: str
     numeric: bool = False
+    kind: str = ""  # where the format tells: contact, pressure, motion, beacon, floor, acceleration, ...
+    threshold: float = 0  # it is on above this, unless the protocol sets another
+    lasts: int | None = None  # milliseconds after which a report lapses to off, if no other follows
+    shared: bool = False  # several devices have this name, so even a repeated state is a change
 
 
 @dataclass(frozen=True)
@@ -90,6 +96,10 @@ class Recording:
             zone=zone,
         )
 
+    @property
+    def residents(self) -> list[str]:
+        return sorted(self.labels["resident"].drop_nulls().unique(), key=_id_order)
+
     def tables(self) -> Mapping[str, pl.DataFrame]:
         return {"readings": self.readings, "labels": self.labels, "periods": self.periods}
 
@@ -117,6 +127,22 @@ def display_names(items: Iterable[Sensor | Activity]) -> list[str]:
     items = list(items)
     uses = Counter(item.name.casefold() for item in items)
     return [item.name if uses[item.name.casefold()] == 1 else f"{item.name} ({item.id})" for item in items]
+
+
+def find(items: Sequence[Sensor | Activity], keys: Iterable[str], noun: str) -> set[int]:
+    """The positions of the items with these ids or names, in any letter case."""
+    names = display_names(items)
+    found = set()
+    for key in keys:
+        wanted = key.strip().casefold()
+        matches = {i for i, item in enumerate(items) if item.id.casefold() == wanted} or {
+            i for i, item in enumerate(items) if wanted in (item.name.casefold(), names[i].casefold())
+        }
+        if not matches:
+            known = (item.name if item.id == item.name else f"{item.id} ({item.name})" for item in items)
+            raise InputError(f"the recording has no {noun} {key!r}; it has {', '.join(known) or 'none'}")
+        found |= matches
+    return found
 
 
 def _id_order(key: str) -> tuple[bool, int, str, str]:

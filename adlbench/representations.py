@@ -35,7 +35,8 @@ def binary_matrix(timeline: Timeline, *blocks: Marks) -> Features:
     features = np.zeros((len(timeline), sensors * len(blocks)), np.uint8)
     for position, marks in enumerate(blocks):
         # Numba would compile once more for the read-only arrays that Polars gives.
-        _fill(features, position * sensors, *(np.require(column, requirements="CW") for column in marks))
+        sensor, first, last = (np.require(column, requirements=["C", "W"]) for column in marks)
+        _fill(features, position * sensors, sensor, first, last)
     return features
 
 

@@ -33,6 +33,7 @@ def summarise(recording: Recording) -> dict[str, Any]:
         "end": end,
         "days": float(span[1] - span[0]) / DAY,
         "zone": recording.zone,
+        "residents": recording.residents,
         "sensors": len(recording.sensors),
         "readings": readings.height,
         "activities": len(activities),

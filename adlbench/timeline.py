@@ -39,8 +39,7 @@ class Timeline:
 
     @cached_property
     def recorded_intervals(self) -> intervals.OnIntervals:
-        binary = [index for index, sensor in enumerate(self.sensors) if not sensor.numeric]
-        return intervals.on_intervals(self.readings.filter(pl.col("sensor").is_in(binary)))
+        return intervals.on_intervals(self.readings, self.sensors)
 
     @cached_property
     def on_intervals(self) -> intervals.OnIntervals:

@@ -1,15 +1,54 @@
 """A protocol fixes a recording's slices, classes and folds, so that scores can be compared."""
 
+from dataclasses import replace
+
+import polars as pl
+
+from adlbench.errors import InputError
 from adlbench.protocols import kasteren2011, standard
 from adlbench.protocols.protocol import Protocol
 from adlbench.protocols.task import Fold, Task
-from adlbench.recording import Recording
+from adlbench.recording import Recording, Sensor, find
 
-__all__ = ["Fold", "Protocol", "Task", "prepare"]
+__all__ = ["Fold", "Protocol", "Task", "default_protocols", "prepare"]
 
 _RULES = {"standard": standard.prepare, "kasteren2011": kasteren2011.prepare}
 
 
+def default_protocols(recording: Recording) -> list[Protocol]:
+    """The protocol that suits the recording's format, once for each resident."""
+    if len(recording.residents) < 2:
+        return [Protocol()]
+    return [Protocol(resident=resident) for resident in recording.residents]
+
+
 def prepare(recording: Recording, protocol: Protocol) -> Task:
-    """Slice and label a recording, or raise an InputError that says why it cannot be benchmarked."""
-    return _RULES[protocol.rules](recording, protocol)
+    """Slice and label a recording, or raise an InputError that says why it cannot be benchmarked.
+
+    In a home with several residents, a protocol that names none takes the first.
+    """
+    resident = _resident(recording, protocol.resident)
+    recording = replace(recording, sensors=_with_thresholds(recording.sensors, protocol.thresholds))
+    if resident is not None:
+        theirs = pl.col("resident").is_null() | (pl.col("resident") == resident)
+        recording = replace(recording, labels=recording.labels.filter(theirs))
+    return _RULES[protocol.rules](recording, protocol.model_copy(update={"resident": resident}))
+
+
+def _resident(recording: Recording, wanted: str | None) -> str | None:
+    residents = recording.residents
+    if wanted is None:
+        return residents[0] if len(residents) > 1 else None
+    # Formats differ in whether they write 1 or R1.
+    for spell in (str, str.casefold, lambda name: name.casefold().removeprefix("r")):
+        if matches := [resident for resident in residents if spell(resident) == spell(wanted.strip())]:
+            return matches[0]
+    raise InputError(f"the recording has no resident {wanted!r}; it names {', '.join(residents) or 'none'}")
+
+
+def _with_thresholds(sensors: tuple[Sensor, ...], thresholds: dict[str, float]) -> tuple[Sensor, ...]:
+    numeric = [sensor for sensor in sensors if sensor.numeric]
+    chosen = dict.fromkeys(numeric, thresholds["*"]) if "*" in thresholds else {}
+    for key in sorted(thresholds.keys() - {"*"}):
+        chosen |= {numeric[i]: thresholds[key] for i in find(numeric, [key], "numeric sensor")}
+    return tuple(replace(each, threshold=chosen[each]) if each in chosen else each for each in sensors)

@@ -8,7 +8,7 @@ import polars as pl
 
 from adlbench.arrays import Ints, Labels
 from adlbench.errors import InputError
-from adlbench.recording import IDLE, Recording, display_names, is_idle
+from adlbench.recording import IDLE, Recording, display_names, find, is_idle
 
 
 class Annotation(NamedTuple):
@@ -20,29 +20,10 @@ class Annotation(NamedTuple):
     label: Labels
 
 
-def find_activities(recording: Recording, keys: Iterable[str]) -> set[int]:
-    """The positions of the activities with these ids or names, in any letter case."""
-    names = display_names(recording.activities)
-    found = set()
-    for key in keys:
-        wanted = key.strip().casefold()
-        by_id = {i for i, activity in enumerate(recording.activities) if activity.id.casefold() == wanted}
-        matches = by_id or {
-            i
-            for i, activity in enumerate(recording.activities)
-            if wanted in (activity.name.casefold(), names[i].casefold())
-        }
-        if not matches:
-            known = (a.name if a.id == a.name else f"{a.id} ({a.name})" for a in recording.activities)
-            raise InputError(f"the recording has no activity {key!r}; it has {', '.join(known)}")
-        found |= matches
-    return found
-
-
 def annotate(recording: Recording, ignore: Iterable[str]) -> Annotation:
     if recording.labels.is_empty():
         raise InputError("the recording has no activity labels, so there is nothing to train on or score")
-    ignored = find_activities(recording, ignore)
+    ignored = find(recording.activities, ignore, "activity")
     labels = recording.labels.filter(~pl.col("activity").is_in(ignored)).sort(
         "start", "end", "activity", descending=[False, True, True]
     )

@@ -21,6 +21,18 @@ class Protocol(Parameters):
         title="Activities to ignore",
         description="Ids or names. Their time counts as if they had not been annotated.",
     )
+    resident: str | None = Field(
+        None, title="Resident", description="Whose activities to recognise, in a home with several."
+    )
+    thresholds: dict[str, float] = Field(
+        {},
+        title="Thresholds",
+        description="By id or name, or * for all: the value above which a numeric sensor is on.",
+    )
+
+    @property
+    def name(self) -> str:
+        return self.rules if self.resident is None else f"{self.rules}, resident {self.resident}"
 
     @property
     def ranking_metric(self) -> str:

@@ -78,6 +78,7 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
         raise InputError("no sensor readings are left once mistyped dates are left out", parts[0].file)
     sensor_names = _names([(part.file, part.sensor_names) for part in parts])
     activity_names = _names([(part.file, part.activity_names) for part in parts])
+    traits = {key: fields for part in parts for key, fields in part.sensor_traits.items()}
     numeric = readings.group_by("sensor").agg(rows.IS_NUMERIC)
     report = pl.concat([REPORT.to_frame(), *passed_over, *(rows for part in parts for rows in part.report)])
     origin = next(part.origin for part in parts if part.readings.height)
@@ -85,7 +86,10 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
         readings,
         labels,
         replace(origin, name=name, report=report.sort("file", "line", maintain_order=True)),
-        sensors=(Sensor(key, sensor_names.get(key, key), is_numeric) for key, is_numeric in numeric.rows()),
+        sensors=(
+            replace(Sensor(key, sensor_names.get(key, key), is_numeric), **traits.get(key, {}))
+            for key, is_numeric in numeric.rows()
+        ),
         activities=(Activity(key, text) for key, text in activity_names.items()),
         periods=periods,
         zone=zone,

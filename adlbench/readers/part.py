@@ -46,6 +46,7 @@ class Part:
     labels: pl.DataFrame = field(default_factory=pl.DataFrame)
     periods: pl.DataFrame = field(default_factory=pl.DataFrame)
     sensor_names: Mapping[str, str] = field(default_factory=dict)  # by id
+    sensor_traits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # more of Sensor's fields
     activity_names: Mapping[str, str] = field(default_factory=dict)
     offsets: pl.DataFrame = field(default_factory=pl.DataFrame)  # from `parse_times`
     report: list[pl.DataFrame] = field(default_factory=list)

@@ -14,8 +14,8 @@ def draft_benchmark(dataset: Dataset, recording: Recording, protocol: Protocol) 
     task = prepare(recording, protocol)
     return Benchmark(
         dataset=dataset,
-        name=protocol.rules,
-        protocol=protocol.model_dump(mode="json"),
+        name=task.protocol.name[:200],
+        protocol=task.protocol.model_dump(mode="json"),
         ranking_metric=protocol.ranking_metric,
         classes=list(task.classes),
         days=list(task.days),

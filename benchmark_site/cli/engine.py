@@ -71,7 +71,14 @@ def evaluate(
     paths: Paths,
     model: Annotated[str, typer.Option(help="`adlbench methods` lists them.")],
     representation: Annotated[str | None, typer.Option(help="The model's own by default.")] = None,
-    protocol: Annotated[str, typer.Option(help="standard or kasteren2011.")] = "standard",
+    protocol: Annotated[
+        str | None, typer.Option(help="standard, kasteren2011 or ucami; by default, what suits the format.")
+    ] = None,
+    resident: Annotated[str | None, typer.Option(help="Whose activities; the first's by default.")] = None,
+    thresholds: Annotated[
+        list[str] | None,
+        typer.Option("--threshold", metavar="SENSOR=VALUE", help="A numeric sensor, or *, is on above this."),
+    ] = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="ID_OR_NAME,...", help="Activities to leave out.")
     ] = None,
@@ -89,13 +96,14 @@ def evaluate(
     from adlbench.metrics import METRICS, metric_value
 
     parameters = pairs("--set", settings)
+    choices = {"rules": protocol, "resident": resident, "thresholds": pairs("--threshold", thresholds)}
     recording = read(paths, home, answers)
     with progress_bar("Folds") as progress:
         result = adlbench.evaluate(
             recording,
             model,
             representation,
-            protocol=protocol,
+            protocol={key: value for key, value in choices.items() if value is not None},
             ignore=[key for keys in ignore or [] for key in keys.split(",") if key.strip()],
             parameters=parameters,
             online=online,
@@ -111,7 +119,10 @@ def evaluate(
         f"{result.method.name}, {'online' if result.method.online else 'offline'}: {recording.origin.name}",
         "bold",
     )
-    say(f"{protocol} protocol, " + "{folds} folds, {slices:,} slices, {seconds:.2f} s".format_map(facts))
+    say(
+        f"{result.task.protocol.name}: "
+        + "{folds} folds, {slices:,} slices, {seconds:.2f} s".format_map(facts)
+    )
     if repairs := recording.origin.report.height:
         say(f"The import report has {repairs:,} notes, which `adlbench inspect` shows.")
     scores = ((metric.title, percent(metric_value(result.metrics, name))) for name, metric in METRICS.items())

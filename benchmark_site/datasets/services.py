@@ -1,5 +1,6 @@
 """Store recordings as datasets, and change what may change about them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import Any
@@ -10,7 +11,7 @@ from django.db import transaction
 
 from adlbench import archive
 from adlbench.errors import InputError
-from adlbench.protocols import Protocol
+from adlbench.protocols import Protocol, default_protocols
 from adlbench.recording import Recording
 from adlbench.summary import summarise
 from benchmark_site.benchmarks.models import Benchmark
@@ -19,6 +20,7 @@ from benchmark_site.datasets.models import Dataset
 from benchmark_site.files import delete_folder
 
 REPORT_ROWS_SHOWN = 50
+MOST_FIRST_BENCHMARKS = 10  # a file can name any number of residents
 
 
 @dataclass
@@ -39,7 +41,8 @@ class Draft:
         delete_folder(self.dataset.folder)
 
 
-def draft_dataset(recording: Recording, **fields: Any) -> Draft:
+def draft_dataset(recording: Recording, protocols: Sequence[Protocol] = (), **fields: Any) -> Draft:
+    """With a benchmark for each of the protocols that fits; by default, those that suit its format."""
     origin = recording.origin
     summary = summarise(recording) | {
         "repair_count": origin.report.height,
@@ -47,10 +50,12 @@ def draft_dataset(recording: Recording, **fields: Any) -> Draft:
     }
     defaults = {"name": origin.name[:200], "citation": origin.citation, "terms": origin.terms}
     draft = Draft(Dataset(summary=summary, **defaults | fields), [])
-    try:
-        draft.benchmarks.append(draft_benchmark(draft.dataset, recording, Protocol()))
-    except InputError as error:
-        draft.dataset.lacks = str(error)
+    for protocol in protocols or default_protocols(recording)[:MOST_FIRST_BENCHMARKS]:
+        try:
+            draft.benchmarks.append(draft_benchmark(draft.dataset, recording, protocol))
+        except InputError as error:
+            whose = f"resident {protocol.resident}: " if protocol.resident else ""
+            draft.dataset.lacks = f"{whose}{error}"
     with TemporaryFile() as file:
         archive.save(recording, file)
         default_storage.save(draft.dataset.recording_file, File(file))

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from adlbench.clock import DAY, HOUR, MINUTE, SECOND, iso_times
 from adlbench.errors import InputError
-from adlbench.protocols import Protocol, prepare
+from adlbench.protocols import Protocol, default_protocols, prepare
 from adlbench.recording import Activity
 from tests.homes import at, make_home
 
@@ -135,3 +136,13 @@ def test_activities_that_share_a_name_stay_apart():
 def test_what_cannot_be_benchmarked_says_why(rules, labels, choices, cause):
     with pytest.raises(InputError, match=cause):
         task_of(labels, rules=rules, **choices)
+
+
+def test_each_resident_is_benchmarked_alone():
+    home = make_home([*TWO_DAYS, (at("1 12:00"), at("2 12:00"), "read")], OUTSIDE_LABELS)
+    whose = pl.when(pl.col("activity") == 0).then(pl.lit("R1")).otherwise(pl.lit("R2"))
+    home = replace(home, labels=home.labels.with_columns(resident=whose))
+    assert [prepare(home, each).classes[1:] for each in default_protocols(home)] == [("cook",), ("read",)]
+    assert [prepare(home, Protocol(resident=r)).protocol.resident for r in (None, "2")] == ["R1", "R2"]
+    with pytest.raises(InputError, match="no resident '3'; it names R1, R2"):
+        prepare(home, Protocol(resident="3"))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from adlbench.clock import SECOND
 from adlbench.protocols import Protocol, prepare
+from adlbench.recording import Sensor
 from adlbench.registry import REPRESENTATIONS
 from tests.homes import at, make_home
 
@@ -88,3 +89,48 @@ def test_readings_between_periods_only_set_the_opening_state():
     intervals = [(1, 2, "b"), (10, 22, "a")]
     assert features("raw", intervals, periods=periods)[:, 0].tolist() == [0, 0, 1, 1, 0]
     assert features("last", intervals, periods=periods).tolist() == [[0, 1], [0, 1], [0, 0], [1, 0], [1, 0]]
+
+
+def test_a_repeated_state_is_a_change_where_devices_share_a_name():
+    events = [(3, "a", 1), (7, "a", 1), (12, "a", 0), (18, "a", 0)]
+    shared = [Sensor("a", "a", shared=True)]
+    assert features("changepoint", events=events, sensors=shared)[:, 0].tolist() == [
+        0,
+        1,
+        1,
+        0,
+        1,
+        0,
+        1,
+        0,
+        0,
+        0,
+    ]
+
+
+def test_a_report_lapses_unless_another_follows_in_time():
+    beacon = [Sensor("a", "a", numeric=True, threshold=-97, lasts=4 * TICK)]
+    events = [(0, "a", -80), (4, "a", -90), (15, "a", -99), (22, "a", -70)]
+    assert features("raw", events=events, sensors=beacon)[:, 0].tolist() == [1, 1, 1, 0, 0, 0, 0, 1, 1, 0]
+    assert features("changepoint", events=events, sensors=beacon)[:, 0].tolist() == [
+        1,
+        0,
+        1,
+        0,
+        0,
+        0,
+        0,
+        1,
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("thresholds", "on"), [({}, [0, 1, 2, 3, 4]), ({"*": 50}, [2, 3, 4]), ({"*": 1, "kettle": 900}, [3, 4])]
+)
+def test_the_protocol_sets_a_numeric_sensors_threshold(thresholds, on):
+    events = [(ORIGIN + 3 * n * TICK, "a", watts) for n, watts in enumerate([2, 50, 900, 1800, 0])]
+    home = make_home(LABELS, LATE[1:], events, sensors=[Sensor("a", "Kettle", numeric=True)])
+    raw = REPRESENTATIONS["raw"].compute(prepare(home, Protocol(thresholds=thresholds)).timeline)
+    assert np.flatnonzero(raw[:, 0]).tolist() == on
