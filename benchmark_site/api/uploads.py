@@ -1,0 +1,35 @@
+"""Routes for uploads."""
+
+from typing import Any
+
+from ninja import Body, File, Form, Router, Schema, Status, UploadedFile
+
+from benchmark_site import access
+from benchmark_site.api.auth import SignedIn
+from benchmark_site.api.schemas import UploadOut
+from benchmark_site.datasets import uploads
+from benchmark_site.datasets.models import Upload
+
+router = Router(tags=["uploads"])
+
+
+class UploadIn(Schema):
+    name: str = ""
+    paths: list[str] = []
+
+
+@router.post("uploads", response={201: UploadOut})
+def create_upload(request: SignedIn, form: Form[UploadIn], files: File[list[UploadedFile]]) -> Status[Upload]:
+    """Send a home's files. `paths` optionally gives each file's name with its folders."""
+    return Status(201, uploads.start_upload(request.auth, form.name, list(files), form.paths))
+
+
+@router.get("uploads/{int:id}", response=UploadOut)
+def get_upload(request: SignedIn, id: int) -> Upload:
+    return access.get_upload(request.auth, id)
+
+
+@router.post("uploads/{int:id}/answers", response=UploadOut)
+def answer_upload(request: SignedIn, id: int, answers: Body[dict[str, Any]]) -> Upload:
+    """Answer the questions of an upload that needs input."""
+    return uploads.answer(access.get_upload(request.auth, id), answers)

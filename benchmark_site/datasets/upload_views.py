@@ -1,0 +1,60 @@
+"""Pages for uploads."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from adlbench.errors import InputError
+from benchmark_site import access
+from benchmark_site.api.errors import error_response
+from benchmark_site.datasets import uploads
+from benchmark_site.datasets.forms import AnswersForm
+from benchmark_site.jobs.status import why_waiting
+from benchmark_site.pages import read_or_post, render_live
+
+
+@read_or_post
+@login_required
+def new_upload(request: HttpRequest) -> HttpResponse:
+    assert request.user.is_authenticated
+    name, problem = request.POST.get("name", ""), ""
+    if request.method == "POST":
+        try:
+            started = uploads.start_upload(
+                request.user, name, request.FILES.getlist("files"), request.POST.getlist("paths")
+            )
+            return redirect("upload", started.pk)
+        except InputError as error:
+            if not request.accepts("text/html"):
+                return error_response(422, str(error))
+            problem = str(error)
+    context = {
+        "name": name,
+        "problem": problem,
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "most_bytes": settings.MAX_REQUEST_BYTES,
+    }
+    return render(request, "datasets/new_upload.html", context, status=422 if problem else 200)
+
+
+@read_or_post
+@login_required
+def upload(request: HttpRequest, pk: int) -> HttpResponse:
+    upload = access.get_upload(request.user, pk)
+    form = AnswersForm(upload, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            uploads.answer(upload, form.answers())
+        except InputError as error:
+            messages.error(request, str(error))
+        return redirect("upload", pk)
+    context = {
+        "upload": upload,
+        "form": form,
+        "waiting": why_waiting(upload),
+        "datasets": upload.datasets.prefetch_related("benchmarks").order_by("pk"),
+    }
+    status = 422 if form.errors else 200
+    return render_live(request, "datasets/upload.html", "datasets/upload_state.html", context, status)
