@@ -16,8 +16,11 @@ HOST = "127.0.0.1"
 
 def serve(port: int, workers: int | None = None) -> None:
     """Run until Ctrl-C or SIGTERM, with `workers` training processes or one for each core."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # until the supervisor takes over
-    with suppress(KeyboardInterrupt), _listen(port) as listener:
+    # Until the supervisor takes over there is no child to stop, and each step is a transaction.
+    # A KeyboardInterrupt would not do: one raised while a library is imported can be swallowed.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: os._exit(0))
+    with _listen(port) as listener:
         with migrated():
             from benchmark_site.datasets.demo import add_simulated_home
 

@@ -22,9 +22,9 @@ class Channel(filesystem.Channel):
     supports_fanout = False  # which is all that routing tables on disk are for
     get_table = virtual.Channel.get_table
 
-    def _put(self, queue: str, message: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out, f"{time_ns()}_{uuid4().hex}")
-        draft.write_text(dumps(message))
+        draft.write_text(dumps(payload))
         draft.rename(f"{draft}.{queue}.msg")
         with suppress(BlockingIOError):  # a full pipe wakes them just as well
             os.write(self.connection.pipe(queue), b".")

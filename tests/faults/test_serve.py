@@ -182,3 +182,12 @@ def test_two_first_starts_at_once_make_one_site(tmp_path):
     finally:
         assert [site.stop() for site in sites] == [0, 0]
     assert len(list(tmp_path.rglob("recording.zip"))) == 1
+
+
+@pytest.mark.parametrize("sign", ["secret-key", "adlbench.sqlite3"])
+def test_ctrl_c_during_the_first_start_ends_it_quietly(tmp_path, sign):
+    site = Site(tmp_path, workers=1)
+    site.launch()
+    site.wait((site.data / sign).exists)
+    assert site.stop() == 0
+    assert "Traceback" not in site.output
