@@ -14,7 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (site.serve, site.token, engine.inspect, engine.evaluate, engine.methods):
+for command in (site.serve, site.token, site.fetch, engine.inspect, engine.evaluate, engine.methods):
     app.command()(command)
 
 

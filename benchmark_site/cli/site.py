@@ -1,19 +1,9 @@
 """The commands that use the site's data folder."""
 
-import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
-
-
-def open_site() -> None:
-    """Set Django up, and bring the database up to date."""
-    import django
-    from django.core.management import call_command
-
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "benchmark_site.settings")
-    django.setup()
-    call_command("migrate", verbosity=0)
 
 
 def serve(
@@ -30,7 +20,29 @@ def serve(
 
 def token(user: str) -> None:
     """Print a new API token for USER, and make the account if there is none."""
-    open_site()
-    from benchmark_site.accounts.tokens import find_or_make_user, make_token
+    from benchmark_site.startup import migrated
 
-    print(make_token(find_or_make_user(user), "Command line"))
+    with migrated():
+        from benchmark_site.accounts.tokens import find_or_make_user, make_token
+
+        print(make_token(find_or_make_user(user), "Command line"))
+
+
+def fetch(
+    to: Annotated[Path | None, typer.Option(help="Only download the files, into this folder.")] = None,
+) -> None:
+    """Download Kasteren's three houses from his repository, and add them to the site."""
+    from adlbench.catalogue import KASTEREN, download_kasteren
+
+    if to:
+        for house in KASTEREN:
+            print(download_kasteren(house, to))
+        return
+    from benchmark_site.startup import migrated
+
+    with migrated():
+        from benchmark_site.catalogue.services import add_kasteren
+
+        for dataset in add_kasteren():
+            boards = ", ".join(f"{board} ({board.pk})" for board in dataset.benchmarks.all())
+            print(f"{dataset}: dataset {dataset.pk}, with benchmarks {boards}")
