@@ -20,7 +20,7 @@ def kasteren_houses() -> QuerySet[Dataset]:
 
 
 def add_kasteren() -> QuerySet[Dataset]:
-    """Download and add the houses that the site lacks. They are a few hundred kilobytes, so it needs no job."""
+    """Download and add the houses that the site lacks. They are too small to need a job."""
     present = {dataset.site_key for dataset in kasteren_houses()}
     with TemporaryDirectory(prefix="adlbench-catalogue-") as scratch:
         folders = {
