@@ -15,7 +15,10 @@ IDLE = "idle"
 # A reading with an `end` is an on-interval. One without reports a state that holds until the next.
 READINGS = pl.Schema({"sensor": pl.Int32, "time": pl.Int64, "value": pl.Float64, "end": pl.Int64})
 LABELS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "activity": pl.Int32, "resident": pl.String})
-PERIODS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "tag": pl.String})
+# A period that is not `annotated` was observed, but what was done in it is unknown: it is never idle time.
+PERIODS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "tag": pl.String, "annotated": pl.Boolean})
+# A format's own slices: a row for each true activity of a slot, or one with a null `activity` if it has none.
+SLOTS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "activity": pl.Int32})
 # `action` is "repaired" or "left out". `line` counts from 1, and is the row's number in a binary file.
 REPORT = pl.Schema({"file": pl.String, "line": pl.Int64, "action": pl.String, "reason": pl.String})
 
@@ -64,6 +67,7 @@ class Recording:
     origin: Origin
     periods: pl.DataFrame = field(default_factory=PERIODS.to_frame)  # empty: the protocol derives them
     zone: str | None = None
+    slots: pl.DataFrame = field(default_factory=SLOTS.to_frame)
 
     @classmethod
     def build(
@@ -76,14 +80,19 @@ class Recording:
         activities: Iterable[Activity] = (),
         periods: pl.DataFrame | None = None,
         zone: str | None = None,
+        slots: pl.DataFrame | None = None,
     ) -> Self:
         """Make a recording from tables whose `sensor` and `activity` columns hold ids as text.
 
-        Missing columns are null. `sensors` and `activities` describe ids: an id without a description
-        is its own name, and a description that no row uses is dropped.
+        Missing columns are null, but periods are annotated unless they say otherwise. `sensors` and
+        `activities` describe ids: an id without a description is its own name, and a description that no
+        row uses is dropped.
         """
-        readings, sensor_ids = _number(readings, "sensor")
-        labels, activity_ids = _number(labels, "activity")
+        (readings,), sensor_ids = _number([readings], "sensor")
+        (labels, slots), activity_ids = _number(
+            [labels, pl.DataFrame() if slots is None else slots], "activity"
+        )
+        periods = _conform(pl.DataFrame() if periods is None else periods, PERIODS)
         known_sensors = {sensor.id: sensor for sensor in sensors}
         known_activities = {activity.id: activity for activity in activities}
         return cls(
@@ -92,8 +101,9 @@ class Recording:
             activities=tuple(known_activities.get(key) or Activity(key, key) for key in activity_ids),
             labels=_conform(labels, LABELS),
             origin=origin,
-            periods=PERIODS.to_frame() if periods is None else _conform(periods, PERIODS),
+            periods=periods.with_columns(pl.col("annotated").fill_null(True)),
             zone=zone,
+            slots=_conform(slots, SLOTS),
         )
 
     @property
@@ -101,7 +111,12 @@ class Recording:
         return sorted(self.labels["resident"].drop_nulls().unique(), key=_id_order)
 
     def tables(self) -> Mapping[str, pl.DataFrame]:
-        return {"readings": self.readings, "labels": self.labels, "periods": self.periods}
+        return {
+            "readings": self.readings,
+            "labels": self.labels,
+            "periods": self.periods,
+            "slots": self.slots,
+        }
 
     def __eq__(self, other: Any) -> bool:
         return (
@@ -150,11 +165,11 @@ def _id_order(key: str) -> tuple[bool, int, str, str]:
     return not whole_number, int(key) if whole_number else 0, key.casefold(), key
 
 
-def _number(table: pl.DataFrame, column: str) -> tuple[pl.DataFrame, list[str]]:
-    if table.is_empty():
-        return pl.DataFrame(), []
-    ids = sorted(table[column].unique().cast(pl.String), key=_id_order)
-    return table.with_columns(pl.col(column).cast(pl.Enum(ids)).to_physical()), ids
+def _number(tables: list[pl.DataFrame], column: str) -> tuple[list[pl.DataFrame], list[str]]:
+    used = (table[column].unique().drop_nulls().cast(pl.String) for table in tables if table.height)
+    ids = sorted({key for keys in used for key in keys}, key=_id_order)
+    position = pl.col(column).cast(pl.Enum(ids)).to_physical()
+    return [table.with_columns(position) if table.height else table for table in tables], ids
 
 
 def _conform(table: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

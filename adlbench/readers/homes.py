@@ -71,8 +71,9 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
     rows.unify_spellings(parts)
     rows.drop_repeats(parts)
     rows.drop_strays(parts)
-    readings, labels, periods = (
-        _stack([getattr(part, table) for part in parts]) for table in ("readings", "labels", "periods")
+    readings, labels, periods, slots = (
+        _stack([getattr(part, table) for part in parts])
+        for table in ("readings", "labels", "periods", "slots")
     )
     if readings.is_empty():
         raise InputError("no sensor readings are left once mistyped dates are left out", parts[0].file)
@@ -93,6 +94,7 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
         activities=(Activity(key, text) for key, text in activity_names.items()),
         periods=periods,
         zone=zone,
+        slots=slots,
     )
 
 

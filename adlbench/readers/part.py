@@ -44,7 +44,8 @@ class Part:
     origin: Origin  # its format, citation and terms
     readings: pl.DataFrame = field(default_factory=pl.DataFrame)
     labels: pl.DataFrame = field(default_factory=pl.DataFrame)
-    periods: pl.DataFrame = field(default_factory=pl.DataFrame)
+    periods: pl.DataFrame = field(default_factory=pl.DataFrame)  # as in Recording
+    slots: pl.DataFrame = field(default_factory=pl.DataFrame)  # as in Recording, with ids as text
     sensor_names: Mapping[str, str] = field(default_factory=dict)  # by id
     sensor_traits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # more of Sensor's fields
     activity_names: Mapping[str, str] = field(default_factory=dict)
