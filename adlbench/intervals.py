@@ -27,23 +27,32 @@ class Changes(NamedTuple):
     turned_on: Flags
 
 
-def on_intervals(readings: pl.DataFrame, sensors: tuple[Sensor, ...]) -> OnIntervals:
+def on_intervals(readings: pl.DataFrame, sensors: tuple[Sensor, ...], period_starts: Ints) -> OnIntervals:
     """The intervals as recorded, which may overlap, and those between each on and off report."""
     recorded = readings.filter(pl.col("end").is_not_null()).select("sensor", on="time", off="end")
-    reported = _pair_reports(*_states(readings.filter(pl.col("end").is_null()), sensors), sensors)
+    reported = _pair_reports(
+        *_states(readings.filter(pl.col("end").is_null()), sensors, period_starts), sensors
+    )
     both = pl.concat([recorded, reported])
     return _arrays(both.sort("sensor", "on", "off") if recorded.height and reported.height else both)
 
 
-def _states(reports: pl.DataFrame, sensors: tuple[Sensor, ...]) -> tuple[Ints, Ints, Flags]:
+def _states(
+    reports: pl.DataFrame, sensors: tuple[Sensor, ...], period_starts: Ints
+) -> tuple[Ints, Ints, Flags]:
     """Each report's sensor, time and state, and an off report wherever one lapses."""
     sensor, time = reports["sensor"].to_numpy(), reports["time"].to_numpy()
     on = reports["value"].to_numpy() > np.array([each.threshold for each in sensors])[sensor]
-    if all(each.lasts is None for each in sensors):
+    if all(each.lasts is None and not each.resets for each in sensors):
         return sensor, time, on
     lapse = time + np.array([each.lasts or NEVER for each in sensors])[sensor]
+    # Just before the period, so that it opens with no change. A report at that very moment would undo it.
+    reset = np.append(period_starts - 1, NEVER)[np.searchsorted(period_starts, time, side="right")]
+    resets = np.array([each.resets for each in sensors], bool)[sensor]
+    on &= ~(resets & (time == reset))
+    lapse = np.where(resets, np.minimum(lapse, reset), lapse)
     following = np.where(np.roll(_starts_group(sensor), -1), NEVER // 2, np.roll(time, -1))
-    lapsed = np.flatnonzero(lapse < following)
+    lapsed = np.flatnonzero(on & (lapse < following))
     places = lapsed + 1
     return (
         np.insert(sensor, places, sensor[lapsed]),

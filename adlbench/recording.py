@@ -17,7 +17,8 @@ READINGS = pl.Schema({"sensor": pl.Int32, "time": pl.Int64, "value": pl.Float64,
 LABELS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "activity": pl.Int32, "resident": pl.String})
 # A period that is not `annotated` was observed, but what was done in it is unknown: it is never idle time.
 PERIODS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "tag": pl.String, "annotated": pl.Boolean})
-# A format's own slices: a row for each true activity of a slot, or one with a null `activity` if it has none.
+# A format's own slices: a row for each true activity of a slot, or one with a null `activity` if it has none
+# or its period is not annotated.
 SLOTS = pl.Schema({"start": pl.Int64, "end": pl.Int64, "activity": pl.Int32})
 # `action` is "repaired" or "left out". `line` counts from 1, and is the row's number in a binary file.
 REPORT = pl.Schema({"file": pl.String, "line": pl.Int64, "action": pl.String, "reason": pl.String})
@@ -32,6 +33,7 @@ class Sensor:
     threshold: float = 0  # it is on above this, unless the protocol sets another
     lasts: int | None = None  # milliseconds after which a report lapses to off, if no other follows
     shared: bool = False  # several devices have this name, so even a repeated state is a change
+    resets: bool = False  # it is off when a period begins, whatever it reported before
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ def count_by_day(task: Task, spans: Iterable[int], predictions: Iterable[Labels]
     counts: dict[int, Ints] = {}
     for index, predicted in zip(spans, predictions, strict=True):
         slices, day, _ = task.spans[index]
-        counts[day] = counts.get(day, 0) + confusion(task.truth[slices], predicted, len(task.classes))
+        truth = task.scored_truth(slices, predicted)
+        counts[day] = counts.get(day, 0) + confusion(truth, predicted, len(task.classes))
     return counts
 
 

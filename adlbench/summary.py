@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from adlbench.clock import DAY, SECOND, iso_times
+from adlbench.protocols.ucami import annotated_slots
 from adlbench.recording import Recording, display_names, is_idle
 
 
@@ -35,14 +36,31 @@ def summarise(recording: Recording) -> dict[str, Any]:
         "zone": recording.zone,
         "residents": recording.residents,
         "sensors": len(recording.sensors),
+        "binary_sensors": sum(not each.numeric for each in recording.sensors),
+        "numeric_sensors": sum(each.numeric for each in recording.sensors),
         "readings": readings.height,
         "activities": len(activities),
         "activity_instances": sum(each["instances"] for each in activities),
+        "periods": recording.periods.height,
+        "unannotated_periods": recording.periods.filter(~pl.col("annotated")).height,
+        "slots": _slot_counts(recording),
         "sensor_list": [
-            {"id": each.id, "name": name, "numeric": each.numeric, "readings": int(count)}
+            {"id": each.id, "name": name, "numeric": each.numeric, "kind": each.kind, "readings": int(count)}
             for each, name, count in zip(
                 recording.sensors, display_names(recording.sensors), per_sensor, strict=True
             )
         ],
         "activity_list": activities,
+    }
+
+
+def _slot_counts(recording: Recording) -> dict[str, int] | None:
+    if recording.slots.is_empty():
+        return None
+    labels = annotated_slots(recording).group_by("start").agg(pl.col("activity").count())["activity"]
+    return {
+        "annotated": len(labels),
+        "with_no_label": int((labels == 0).sum()),
+        "with_several_labels": int((labels > 1).sum()),
+        "unannotated": recording.slots["start"].n_unique() - len(labels),
     }

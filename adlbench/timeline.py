@@ -39,7 +39,8 @@ class Timeline:
 
     @cached_property
     def recorded_intervals(self) -> intervals.OnIntervals:
-        return intervals.on_intervals(self.readings, self.sensors)
+        period_starts = self.starts[np.diff(self.period, prepend=-1) != 0]
+        return intervals.on_intervals(self.readings, self.sensors, period_starts)
 
     @cached_property
     def on_intervals(self) -> intervals.OnIntervals:

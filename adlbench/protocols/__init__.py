@@ -5,20 +5,20 @@ from dataclasses import replace
 import polars as pl
 
 from adlbench.errors import InputError
-from adlbench.protocols import kasteren2011, standard
+from adlbench.protocols import kasteren2011, standard, ucami
 from adlbench.protocols.protocol import Protocol
 from adlbench.protocols.task import Fold, Task
 from adlbench.recording import Recording, Sensor, find
 
 __all__ = ["Fold", "Protocol", "Task", "default_protocols", "prepare"]
 
-_RULES = {"standard": standard.prepare, "kasteren2011": kasteren2011.prepare}
+_RULES = {"standard": standard.prepare, "kasteren2011": kasteren2011.prepare, "ucami": ucami.prepare}
 
 
 def default_protocols(recording: Recording) -> list[Protocol]:
     """The protocol that suits the recording's format, once for each resident."""
     if len(recording.residents) < 2:
-        return [Protocol()]
+        return [Protocol(rules="ucami" if ucami.annotated_slots(recording).height else "standard")]
     return [Protocol(resident=resident) for resident in recording.residents]
 
 

@@ -20,6 +20,17 @@ class Annotation(NamedTuple):
     label: Labels
 
 
+def number_classes(recording: Recording, used: pl.Series) -> tuple[tuple[str, ...], Labels]:
+    """The names of idle and of the `used` activities, and the class of each of the recording's activities."""
+    kept = [i for i in used.unique().sort() if not is_idle(recording.activities[i])]
+    if not kept:
+        raise InputError("no activity is left to recognise: all are ignored or idle")
+    class_of = np.zeros(len(recording.activities), np.int16)
+    class_of[kept] = np.arange(1, len(kept) + 1)
+    names = display_names(recording.activities)
+    return (IDLE, *(names[i] for i in kept)), class_of
+
+
 def annotate(recording: Recording, ignore: Iterable[str]) -> Annotation:
     if recording.labels.is_empty():
         raise InputError("the recording has no activity labels, so there is nothing to train on or score")
@@ -27,14 +38,9 @@ def annotate(recording: Recording, ignore: Iterable[str]) -> Annotation:
     labels = recording.labels.filter(~pl.col("activity").is_in(ignored)).sort(
         "start", "end", "activity", descending=[False, True, True]
     )
-    kept = [i for i in labels["activity"].unique().sort() if not is_idle(recording.activities[i])]
-    if not kept:
-        raise InputError("no activity is left to recognise: all are ignored or idle")
-    class_of = np.zeros(len(recording.activities), np.int16)
-    class_of[kept] = np.arange(1, len(kept) + 1)
-    names = display_names(recording.activities)
+    classes, class_of = number_classes(recording, labels["activity"])
     return Annotation(
-        (IDLE, *(names[i] for i in kept)),
+        classes,
         labels["start"].to_numpy(),
         labels["end"].to_numpy(),
         class_of[labels["activity"].to_numpy()],

@@ -7,6 +7,7 @@ import numpy as np
 
 from adlbench.arrays import Ints
 from adlbench.clock import DAY, HOUR, SECOND, wall_clock
+from adlbench.errors import InputError
 from adlbench.protocols.annotation import annotate
 from adlbench.protocols.protocol import Protocol
 from adlbench.protocols.task import Task, check_size
@@ -60,6 +61,11 @@ class Kasteren2011Timeline(Timeline):
 
 
 def prepare(recording: Recording, protocol: Protocol) -> Task:
+    if not recording.periods["annotated"].all():
+        raise InputError(
+            "kasteren2011 counts all time without a label as idle, and this recording has periods that were "
+            "not annotated; use the standard protocol"
+        )
     annotation = annotate(recording, [*published_ignore(recording), *protocol.ignore])
     length = protocol.slice_seconds * SECOND
     t0, t1 = int(annotation.start[0]), int(annotation.end[-1])

@@ -5,6 +5,7 @@ import polars as pl
 
 from adlbench.arrays import Ints, Labels
 from adlbench.clock import HOUR, MINUTE, SECOND, wall_clock
+from adlbench.errors import InputError
 from adlbench.protocols.annotation import Annotation, annotate
 from adlbench.protocols.protocol import Protocol
 from adlbench.protocols.task import Task, check_size
@@ -24,15 +25,19 @@ def prepare(recording: Recording, protocol: Protocol) -> Task:
 
 
 def observed_periods(recording: Recording, annotation: Annotation) -> pl.DataFrame:
-    """The recording's own periods, or else the labelled time less its long gaps."""
+    """The recording's own annotated periods, or else the labelled time less its long gaps."""
     if not recording.periods.is_empty():
-        return recording.periods
+        if not recording.periods["annotated"].any():
+            raise InputError("none of the recording's periods is annotated, so there is nothing to score")
+        return recording.periods.filter("annotated")
     start, reach = annotation.start, np.maximum.accumulate(annotation.end)
     times = pl.concat([recording.readings["time"], recording.readings["end"].drop_nulls()]).to_numpy()
     latest = np.searchsorted(start, times, side="right") - 1
     scripted = len(times) > 0 and bool(np.all((latest >= 0) & (times <= reach[latest])))
     heads = np.append(True, start[1:] - reach[:-1] > (SCRIPTED_GAP if scripted else UNOBSERVED_GAP))
-    return pl.DataFrame({"start": start[heads], "end": reach[np.roll(heads, -1)]}).with_columns(tag=None)
+    return pl.DataFrame({"start": start[heads], "end": reach[np.roll(heads, -1)]}).with_columns(
+        tag=None, annotated=True
+    )
 
 
 def lay_slices(recording: Recording, periods: pl.DataFrame, length: int) -> Timeline:

@@ -12,6 +12,7 @@ from adlbench.errors import InputError
 from adlbench.protocols.protocol import Protocol
 from adlbench.timeline import Timeline
 
+NO_CLASS = -1
 MAX_SLICES = 20_000_000
 MAX_CELLS = 1_000_000_000  # slices times sensors, each a byte in a binary representation
 
@@ -40,6 +41,14 @@ class Task:
     days: tuple[str, ...]  # the date on which each begins
     spans: tuple[Span, ...]
     folds: tuple[Fold, ...]
+    also_true: Labels | None = None  # (slices, most further labels of one), filled up with NO_CLASS
+
+    def scored_truth(self, slices: slice, predicted: Labels) -> Labels:
+        """The class that each prediction is scored against: itself, if it is one of its slice's labels."""
+        if self.also_true is None:
+            return self.truth[slices]
+        matches = (self.also_true[slices] == predicted[:, None]).any(axis=1)
+        return np.where(matches, predicted, self.truth[slices])
 
     @classmethod
     def assemble(
@@ -49,10 +58,18 @@ class Task:
         classes: tuple[str, ...],
         truth: Labels,
         tags: list[str | None],
+        *,
+        also_true: Labels | None = None,
+        whole_periods: bool = False,
     ) -> Self:
-        """Cut labelled slices into days and sequences, and leave each day out in turn."""
+        """Cut labelled slices into days and sequences, and leave each day out in turn.
+
+        With `whole_periods`, all of a period belongs to the day in which it starts.
+        """
         # When clocks go back across the cut, the day that has begun goes on.
         day = np.maximum.accumulate((timeline.local_starts - protocol.day_cut_hour * HOUR) // DAY)
+        if whole_periods:
+            day = day[np.searchsorted(timeline.period, timeline.period)]
         cuts = np.flatnonzero((np.diff(day) != 0) | (np.diff(timeline.period) != 0)) + 1
         heads = np.append(0, cuts)[: len(day)]
         days, day_of_span = np.unique(day[heads], return_inverse=True)
@@ -71,7 +88,7 @@ class Task:
             Fold(np.flatnonzero(day_of_span != held_out), np.flatnonzero(day_of_span == held_out))
             for held_out in range(len(days))
         )
-        return cls(protocol, timeline, classes, truth, tuple(map(iso_date, days)), spans, folds)
+        return cls(protocol, timeline, classes, truth, tuple(map(iso_date, days)), spans, folds, also_true)
 
 
 def check_size(slices: int, sensors: int) -> None:

@@ -71,6 +71,8 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
     rows.unify_spellings(parts)
     rows.drop_repeats(parts)
     rows.drop_strays(parts)
+    for settle in dict.fromkeys(part.settle for part in parts if part.settle):
+        settle([part for part in parts if part.settle is settle])
     readings, labels, periods, slots = (
         _stack([getattr(part, table) for part in parts])
         for table in ("readings", "labels", "periods", "slots")

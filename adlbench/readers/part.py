@@ -53,6 +53,8 @@ class Part:
     report: list[pl.DataFrame] = field(default_factory=list)
     # Parts with the same place make one home. Empty: the file's folders.
     place: tuple[str, ...] = ()
+    # For what takes several files to work out. It gets the home's parts that name it, once they are checked.
+    settle: Callable[[list["Part"]], None] | None = None
 
     def note(self, action: str, reason: str, line: int | None = None) -> None:
         self.report.append(report_row(self.file, action, reason, line))
