@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from adlbench.clock import HOUR, SECOND
+from adlbench.clock import SECOND
 from adlbench.errors import InputError
 from adlbench.readers import limits, ucami_periods
 from adlbench.readers.delimited import split
@@ -18,7 +18,6 @@ from adlbench.readers.ucami_slots import SLOT, TITLE_LINES, read_slots, slot_sep
 from adlbench.readers.values import parse_values
 
 HOME = ("UCAmI",)  # its folders are days and periods, not homes
-FARTHEST = 12 * HOUR  # of a row from the middle of its period
 FLOOR_FIELDS = 8
 
 # The watch hears a beacon in range about every 5 s. A floor module reports only while its capacitance moves.
@@ -83,6 +82,7 @@ def _floor(part: Part, table: pl.DataFrame, context: Context) -> None:
     whole = (fields.list.len() == FLOOR_FIELDS) & (fields.list.drop_nulls().list.len() == FLOOR_FIELDS)
     table = flag(table, ~whole, f"{{}} is not {FLOOR_FIELDS} numbers", capacitance)
     part.readings = table.select("line", "problem", "time", "sensor", value=fields.list.max())
+    part.note(REPAIRED, f"a floor module's value is the highest of its {FLOOR_FIELDS} fields")
     ids = _ids(table, "sensor", part.file)
     _describe(part, {key: f"Floor {key[2:].replace('-', ',')}" for key in ids}, FLOOR)
 
@@ -165,7 +165,7 @@ def _on_wall_clock(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_strays(table: pl.DataFrame, column: str, middle: pl.Expr) -> pl.DataFrame:
-    far = (pl.col(column) - middle).abs() > FARTHEST
+    far = (pl.col(column) - middle).abs() > ucami_periods.FARTHEST
     return flag(table, far, "it lies far from the rest of its period; is the date mistyped?")
 
 
@@ -174,7 +174,7 @@ def _read_table(part: Part, source: Source, header: Header, context: Context) ->
     if table.is_empty():
         part.note(LEFT_OUT, "there are no rows under the header", header.line)
         return
-    times = [name for name in ("time", "start", "end") if name in table.columns]
+    times: list[str] = [name for name in ("time", "start", "end") if name in table.columns]
     # With dashes, they take the quick way through parse_times.
     dashed = pl.col(times).str.replace_all("/", "-", literal=True)
     if table[times[0]].head(100).str.contains(r"^[0-9]{4}/").any():
@@ -183,8 +183,6 @@ def _read_table(part: Part, source: Source, header: Header, context: Context) ->
     for column in times if period_name(source.name) else ():
         table = _without_strays(table, column, pl.col(times[0]).quantile(0.5))
     header.kind.fill(part, table, context)
-    if header.kind.fill is _floor:
-        part.note(REPAIRED, f"a floor module's value is the highest of its {FLOOR_FIELDS} fields")
 
 
 def _read_slots(part: Part, source: Source, context: Context) -> None:
@@ -204,10 +202,10 @@ def _read_slots(part: Part, source: Source, context: Context) -> None:
 
 def _read(source: Source, context: Context) -> Iterator[Part]:
     part = Part(source.name, ORIGIN, activity_names=ACTIVITIES, place=HOME, settle=ucami_periods.settle)
-    if _GROUND_TRUTH.search(source.path.name):
-        part.note(LEFT_OUT, "the test days' truth is not read, and nothing is derived from it")
-    elif header := _find_header(source):
+    if header := _find_header(source):
         _read_table(part, source, header, context)
+    elif _GROUND_TRUTH.search(source.path.name):
+        part.note(LEFT_OUT, "the test days' truth is not read, and nothing is derived from it")
     else:
         _read_slots(part, source, context)
     yield part

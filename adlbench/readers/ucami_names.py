@@ -6,44 +6,16 @@ from typing import NamedTuple
 from adlbench.recording import Origin
 
 ORIGIN = Origin(
-    "ucami",
-    citation="Espinilla, Medina and Nugent. UCAmI Cup. Analyzing the UJA Human Activity Recognition Dataset "
-    "of Activities of Daily Living. Proceedings 2(19), 1267, 2018.",
-    terms="None stated.",
+    "ucami", citation="Espinilla, Medina and Nugent, Proceedings 2(19) 1267, 2018", terms="None stated."
 )
 
-ACTIVITIES = {
-    f"Act{number:02}": name
-    for number, name in enumerate(
-        [
-            "Take medication",
-            "Prepare breakfast",
-            "Prepare lunch",
-            "Prepare dinner",
-            "Breakfast",
-            "Lunch",
-            "Dinner",
-            "Eat a snack",
-            "Watch TV",
-            "Enter the SmartLab",
-            "Play a videogame",
-            "Relax on the sofa",
-            "Leave the SmartLab",
-            "Visit in the SmartLab",
-            "Put waste in the bin",
-            "Wash hands",
-            "Brush teeth",
-            "Use the toilet",
-            "Wash dishes",
-            "Put washing into the washing machine",
-            "Work at the table",
-            "Dressing",
-            "Go to bed",
-            "Wake up",
-        ],
-        1,
-    )
-}
+_IN_ORDER = (
+    "Take medication|Prepare breakfast|Prepare lunch|Prepare dinner|Breakfast|Lunch|Dinner|Eat a snack|"
+    "Watch TV|Enter the SmartLab|Play a videogame|Relax on the sofa|Leave the SmartLab|Visit in the SmartLab|"
+    "Put waste in the bin|Wash hands|Brush teeth|Use the toilet|Wash dishes|"
+    "Put washing into the washing machine|Work at the table|Dressing|Go to bed|Wake up"
+)
+ACTIVITIES = {f"Act{number:02}": name for number, name in enumerate(_IN_ORDER.split("|"), 1)}
 
 _BY_KIND = {
     "contact": "M01 Door|TV0 TV|D01 Refrigerator|D02 Microwave|D03 Wardrobe|D04 Cup cupboard|D05 Dishwasher|"

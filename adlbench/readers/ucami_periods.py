@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from adlbench.clock import MINUTE
+from adlbench.clock import HOUR, MINUTE
 from adlbench.errors import InputError
+from adlbench.readers import limits
 from adlbench.readers.part import LEFT_OUT, Part
 from adlbench.readers.ucami_names import PeriodName, period_name
 from adlbench.readers.ucami_slots import SLOT
 
 # What tells a period's bounds, best first. Sensors run on before and after it.
 BLOCK, LABELS, READINGS = range(3)
+PERIODS = limits.Limit(2_000, "periods")
+FARTHEST = 12 * HOUR  # between rows of one period
 LONGEST_PAUSE = 15 * MINUTE  # within a period, in a file whose name does not tell which period it holds
 
 
@@ -25,11 +28,14 @@ class Period:
     annotated: bool = False
     blocks: list[tuple[Part, pl.DataFrame]] = field(default_factory=list)
 
-    def is_same(self, other: "Period") -> bool:
-        overlap = self.start <= other.end and other.start <= self.end
+    def is_namesake(self, other: "Period") -> bool:
+        return self.name is not None and self.name == other.name and abs(self.start - other.start) < FARTHEST
+
+    def coincides(self, other: "Period") -> bool:
+        """Neighbours may overlap a little, so between two names it takes more than that."""
         if self.name and other.name:
-            return self.name == other.name or (overlap and self.blocks != [] and self.start == other.start)
-        return overlap
+            return self.start <= (other.start + other.end) // 2 <= self.end
+        return self.start <= other.end and other.start <= self.end
 
     def take(self, other: "Period") -> None:
         if other.evidence == self.evidence:
@@ -43,13 +49,16 @@ def settle(parts: list[Part]) -> None:
     """Give the first part every period and slot, in place of the rows that `read_slots` gave."""
     periods: list[Period] = []
     for found in sorted(_sightings(parts), key=lambda each: (each.evidence, each.start, each.end)):
-        if same := next((period for period in periods if period.is_same(found)), None):
-            same.take(found)
+        if same := [p for p in periods if p.is_namesake(found)] or [p for p in periods if p.coincides(found)]:
+            same[0].take(found)
         else:
             periods.append(found)
+            PERIODS.check(len(periods), parts[0].file)
     slots = [_slots(period) for period in periods if period.blocks]
     for part in parts:
         part.slots = pl.DataFrame()
+        if part.report:  # a row of accelerations is three readings, but one row
+            part.report = [pl.concat(part.report).unique(maintain_order=True)]
     if slots:
         parts[0].slots = pl.concat(slots)
     parts[0].periods = pl.DataFrame(
@@ -104,7 +113,7 @@ def _slots(period: Period) -> pl.DataFrame:
                 )
             where[time] = part.file, line
     return pl.DataFrame(
-        [(time, time + SLOT, activity) for time, true in truth.items() for activity in true or [None]],
+        [(time, time + SLOT, key or None) for time, true in truth.items() for key in true or [""]],
         {"start": pl.Int64, "end": pl.Int64, "activity": pl.String},
         orient="row",
     )

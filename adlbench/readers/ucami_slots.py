@@ -6,6 +6,7 @@ every 30 s slot.
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -25,17 +26,15 @@ TITLE_LINES = 100
 
 _TIME = r"time ?stamp|time|date"
 _HEADER = re.compile(rf'(?i)[\s"]*(?:{_TIME})[ "]*([;,\t|])[ "]*act ?(?:[0-9]+|xx)\b')
-_ROWS = pl.Schema(
-    {
-        "line": pl.Int64,
-        "block": pl.Int64,
-        "title": pl.String,
-        "time": pl.String,
-        "activities": pl.List(pl.String),
-        "filled": pl.Boolean,
-        "problem": pl.String,
-    }
-)
+_ROWS: dict[str, Any] = {
+    "line": pl.Int64,
+    "block": pl.Int64,
+    "title": pl.String,
+    "time": pl.String,
+    "activities": pl.List(pl.String()),
+    "filled": pl.Boolean,
+    "problem": pl.String,
+}
 
 
 def slot_separator(source: Source) -> str | None:
