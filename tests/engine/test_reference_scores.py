@@ -51,3 +51,10 @@ def test_kasteren_under_the_standard_protocol(public_data, letter, model, repres
     assert_matches_standard(
         public_data, f"kasteren-{letter}", house(public_data, letter), model, representation
     )
+
+
+@pytest.mark.parametrize("representation", ["raw", "changepoint"])
+@pytest.mark.parametrize("model", ["nb", "hmm"])
+def test_ordonez_under_the_standard_protocol(public_data, model, representation):
+    home = adlbench.read(public_data / "ordonez")
+    assert_matches_standard(public_data, "ordonez-a", home, model, representation)
