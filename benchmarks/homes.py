@@ -8,7 +8,12 @@ from adlbench.protocols import Protocol, Task, prepare
 from adlbench.protocols.kasteren2011 import published_ignore
 
 DATA = Path(os.environ.get("ADLBENCH_TEST_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
-PUBLIC = {f"kasteren-{house.lower()}": f"kasteren/2011-benchmark/house{house}" for house in "ABC"}
+PUBLIC = {f"kasteren-{house.lower()}": f"kasteren/2011-benchmark/house{house}" for house in "ABC"} | {
+    "ordonez-a": "ordonez/OrdonezA",
+    "mit-1": "mit/subject1",
+    "mit-2": "mit/subject2",
+    "aras-a": "aras/house-a.zip",  # its first resident
+}
 # Many sensors and activities, and many distinct vectors in short runs.
 SIMULATED = {"simulated-busy": lambda: adlbench.simulate(14, 70, 23, rate=3)}
 HOMES = [*PUBLIC, *SIMULATED]
