@@ -49,6 +49,12 @@ def get_dataset(visitor: Visitor, pk: int, need: Need = Need.READ) -> Dataset:
     return dataset
 
 
+def versions_of(visitor: Visitor, dataset: Dataset) -> QuerySet[Dataset]:
+    """The version that it corrects and those that correct it, as far as the visitor may see them."""
+    linked = Q(previous=dataset) | Q(corrections=dataset)
+    return datasets_for(visitor).filter(linked).defer("summary").distinct().order_by("pk")
+
+
 def get_benchmark(visitor: Visitor, pk: int) -> Benchmark:
     benchmarks = Benchmark.objects.filter(dataset__in=datasets_for(visitor))
     return get_object_or_404(benchmarks.select_related("dataset__owner"), pk=pk)

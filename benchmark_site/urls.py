@@ -4,15 +4,13 @@ from django.urls import include, path
 from benchmark_site.api.root import api
 from benchmark_site.benchmarks import views as benchmarks
 from benchmark_site.datasets import upload_views
-from benchmark_site.datasets import views as datasets
 from benchmark_site.views import front
 
 urlpatterns = [
     path("", front, name="front"),
     path("uploads/new/", upload_views.new_upload, name="new_upload"),
     path("uploads/<int:pk>/", upload_views.upload, name="upload"),
-    path("datasets/<int:pk>/", datasets.dataset, name="dataset"),
-    path("datasets/<int:pk>/visibility/", datasets.visibility, name="visibility"),
+    path("datasets/", include("benchmark_site.datasets.urls")),
     path("catalogue/", include("benchmark_site.catalogue.urls")),
     path("benchmarks/<int:pk>/", benchmarks.benchmark, name="benchmark"),
     path("entries/<int:pk>/", benchmarks.entry, name="entry"),

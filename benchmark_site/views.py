@@ -19,7 +19,7 @@ FAILURES_SHOWN_FOR = timedelta(days=1)
 
 @require_safe
 def front(request: HttpRequest) -> HttpResponse:
-    public = access.datasets_for(request.user).filter(visibility=Dataset.Visibility.PUBLIC)
+    public = access.datasets_for(request.user).filter(visibility=Dataset.Visibility.PUBLIC, archived=False)
     boards = Benchmark.objects.filter(dataset__in=public).select_related("dataset__owner").order_by("-pk")
     board_page = Paginator(boards, ROWS).get_page(request.GET.get("page"))
     leaders = leaderboard.leaders(list(board_page))
@@ -32,7 +32,8 @@ def front(request: HttpRequest) -> HttpResponse:
     context = {
         "page": board_page,
         "boards": [(board, leaders.get(board.pk)) for board in board_page],
-        "datasets": Paginator(own, ROWS).get_page(request.GET.get("own")),
+        "datasets": Paginator(own.filter(archived=False), ROWS).get_page(request.GET.get("own")),
+        "archived": own.filter(archived=True),
         "uploads": uploads.order_by("-pk")[:ROWS],
     }
     return render(request, "front.html", context)

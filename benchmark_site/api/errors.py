@@ -9,6 +9,7 @@ from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from adlbench.errors import InputError
+from benchmark_site.conflicts import Conflict
 
 CODES = {400: "bad_request", 413: "too_large", 422: "invalid"}
 
@@ -32,6 +33,8 @@ def respond_to(request: HttpRequest, error: Exception) -> JsonResponse:
         case ValidationError():
             faults = (f"{'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}" for fault in error.errors)
             return error_response(422, "; ".join(faults))
+        case Conflict():
+            return error_response(409, str(error))
         case InputError():
             return error_response(422, str(error))
         case AuthenticationError():

@@ -25,6 +25,8 @@ class DatasetOut(Schema):
     name: str
     owner: str | None = Field(None, validation_alias="owner.username")
     visibility: Dataset.Visibility
+    archived: bool
+    version: int
     description: str
     citation: str
     terms: str
@@ -32,6 +34,24 @@ class DatasetOut(Schema):
     lacks: str = Field(description="Why the dataset has no benchmark, if it has none.")
     benchmarks: list[BenchmarkOut]
     created_at: datetime
+
+
+class VersionOut(Schema):
+    id: int
+    name: str
+    version: int
+
+
+class PeriodOut(Schema):
+    start: str
+    end: str
+    tag: str | None
+    annotated: bool
+
+
+class PeriodsOut(Schema):
+    derived: bool = Field(description="The recording has none of its own, so they follow from its labels.")
+    periods: list[PeriodOut]
 
 
 class UploadOut(Schema):

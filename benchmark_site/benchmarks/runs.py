@@ -7,11 +7,13 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 
 from adlbench.errors import InputError
 from adlbench.method import Method, plan_grid
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Benchmark, Entry
+from benchmark_site.conflicts import Conflict
 from benchmark_site.jobs.queue import enqueue_folds
 
 
@@ -34,8 +36,7 @@ def launch(
     methods, left_out = plan_grid(models, representations, parameters or {}, online, seed)
     entries, reused = [], 0
     with transaction.atomic():
-        # Launches on one board take turns; two grids in different orders could otherwise deadlock.
-        Benchmark.objects.select_for_update(no_key=True).get(pk=benchmark.pk)
+        _take_turn(benchmark)
         for method in methods:
             entry, new = benchmark.entries.get_or_create(
                 fingerprint=fingerprint(method),
@@ -54,6 +55,13 @@ def launch(
     return Launch(entries, reused, left_out)
 
 
+def _take_turn(benchmark: Benchmark) -> None:
+    """Lock a board that takes entries. Two grids in different orders could otherwise deadlock."""
+    get_object_or_404(Benchmark.objects.select_for_update(no_key=True), pk=benchmark.pk)
+    if Benchmark.objects.filter(pk=benchmark.pk, dataset__archived=True).exists():
+        raise Conflict("This dataset is archived, so its leaderboards take no new entries.")
+
+
 def fingerprint(method: Method) -> str:
     return hashlib.sha256(json.dumps(asdict(method), sort_keys=True).encode()).hexdigest()
 
@@ -67,6 +75,7 @@ def cancel(entry: Entry) -> None:
 
 @transaction.atomic
 def retry(entry: Entry) -> None:
+    _take_turn(entry.benchmark)
     if not _resume(entry, entry.owner) and not entry.active:
         raise InputError("Only a failed or cancelled run can be tried again.")
 

@@ -5,6 +5,7 @@ from django.core.files.storage import default_storage
 from django.db import models, transaction
 
 from adlbench import archive
+from adlbench.overview import store
 from adlbench.recording import Recording
 from benchmark_site.files import delete_folder
 
@@ -65,6 +66,9 @@ class Dataset(models.Model):
     citation = models.TextField(blank=True)
     terms = models.TextField(blank=True)
     visibility = models.CharField(max_length=8, choices=Visibility, default=Visibility.PRIVATE)
+    archived = models.BooleanField(default=False)  # it can be read, but takes no entries and is in no list
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="corrections")
+    version = models.PositiveIntegerField(default=1)
     summary = models.JSONField()  # adlbench.summary.summarise, and the start of the import report
     lacks = models.TextField(blank=True)  # why it has no benchmark
     created_at = models.DateTimeField(auto_now_add=True)
@@ -87,6 +91,14 @@ class Dataset(models.Model):
     @property
     def recording_file(self) -> str:
         return f"{self.folder}/recording.zip"
+
+    @property
+    def overview_file(self) -> str:
+        return f"{self.folder}/overview.bin"
+
+    def overview(self) -> store.Overview:
+        with default_storage.open(self.overview_file) as file:
+            return store.load(file)
 
     def recording(self) -> Recording:
         with default_storage.open(self.recording_file) as file:

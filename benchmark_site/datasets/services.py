@@ -11,6 +11,8 @@ from django.db import transaction
 
 from adlbench import archive
 from adlbench.errors import InputError
+from adlbench.overview import store
+from adlbench.overview.build import build
 from adlbench.protocols import Protocol, default_protocols
 from adlbench.recording import Recording
 from adlbench.summary import summarise
@@ -25,7 +27,7 @@ MOST_FIRST_BENCHMARKS = 10  # a file can name any number of residents
 
 @dataclass
 class Draft:
-    """A dataset whose file is stored but which has no row yet, so that saving it is quick and atomic."""
+    """A dataset whose files are stored but which has no row yet, so that saving it is quick and atomic."""
 
     dataset: Dataset
     benchmarks: list[Benchmark]
@@ -56,9 +58,11 @@ def draft_dataset(recording: Recording, protocols: Sequence[Protocol] = (), **fi
         except InputError as error:
             whose = f"resident {protocol.resident}: " if protocol.resident else ""
             draft.dataset.lacks = f"{whose}{error}"
-    with TemporaryFile() as file:
-        archive.save(recording, file)
-        default_storage.save(draft.dataset.recording_file, File(file))
+    with TemporaryFile() as recording_file, TemporaryFile() as overview_file:
+        archive.save(recording, recording_file)
+        store.save(build(recording), overview_file)
+        default_storage.save(draft.dataset.recording_file, File(recording_file))
+        default_storage.save(draft.dataset.overview_file, File(overview_file))
     return draft
 
 

@@ -1,14 +1,20 @@
-"""Pages for datasets."""
+"""Pages and downloads for whoever may see a dataset."""
 
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from typing import Literal
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from adlbench.errors import InputError
 from benchmark_site import access
+from benchmark_site.api.errors import error_response
 from benchmark_site.benchmarks import leaderboard
-from benchmark_site.datasets import services
+from benchmark_site.datasets import downloads, drawing, overview
+from benchmark_site.views import ROWS
 
 
 @require_safe
@@ -16,20 +22,53 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = access.get_dataset(request.user, pk)
     benchmarks = list(dataset.benchmarks.all())
     leaders = leaderboard.leaders(benchmarks)
+    home = dataset.overview()
+    sensors = overview.sensor_page(home, request.GET.get("find", ""), request.GET.get("page"))
+    try:
+        profile = overview.profile(dataset, home, request.GET.get("resident", ""), sensors)
+    except InputError as error:
+        raise Http404 from error
     context = {
         "dataset": dataset,
         "boards": [(board, leaders.get(board.pk)) for board in benchmarks],
         "manages": access.may(request.user, dataset, access.Need.MANAGE),
+        "versions": access.versions_of(request.user, dataset),
+        "profile": drawing.draw(profile, home),
+        "sensors": sensors,
     }
     return render(request, "datasets/dataset.html", context)
 
 
-@require_POST
-def visibility(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = access.get_dataset(request.user, pk, access.Need.MANAGE)
+@require_safe
+def timeline(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = access.get_dataset(request.user, pk)
     try:
-        services.set_visibility(dataset, request.POST.get("visibility", ""))
-        messages.success(request, f"This dataset and its leaderboards are now {dataset.visibility}.")
+        data = overview.timeline(
+            dataset, *(request.GET.get(key, "") for key in ("start", "end", "find", "page"))
+        )
     except InputError as error:
-        messages.error(request, str(error))
-    return redirect("dataset", pk)
+        return error_response(422, str(error))
+    return JsonResponse(data, json_dumps_params={"separators": (",", ":")})
+
+
+@require_safe
+def report(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return downloads.report(access.get_dataset(request.user, pk))
+
+
+@require_safe
+def recording(request: HttpRequest, pk: int, kind: Literal["csv", "parquet"]) -> HttpResponseBase:
+    return downloads.recording(access.get_dataset(request.user, pk), kind)
+
+
+@require_safe
+def original(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return downloads.original(access.get_dataset(request.user, pk, access.Need.MANAGE))
+
+
+@require_safe
+@login_required
+def archived(request: HttpRequest) -> HttpResponse:
+    own = access.datasets_for(request.user, access.Need.MANAGE).filter(archived=True).order_by("-pk")
+    page = Paginator(own, ROWS).get_page(request.GET.get("page"))
+    return render(request, "datasets/archived.html", {"page": page})

@@ -1,0 +1,124 @@
+"""What deserves a look: silent or stuck sensors, gaps and rare activities."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from adlbench.arrays import Ints
+from adlbench.clock import DAY, HOUR
+from adlbench.overview.store import Overview
+
+SHOWN = 8  # of each kind, the worst first
+GAP = 12 * HOUR
+STUCK = DAY
+SILENT = 2 * DAY
+MISSED = 30  # a silence counts if the sensor would have fired this often at its usual rate
+FEW_READINGS = 10
+FEW_LABELS = 5
+
+
+class Finding(NamedTuple):
+    kind: str
+    weight: float
+    subject: str
+    text: str
+    start: int | None = None
+    end: int | None = None
+    sensor: int | None = None
+
+
+def find(overview: Overview, readings: pl.DataFrame, days: list[Ints]) -> list[dict[str, Any]]:
+    """For each kind that occurs, its `count` and the worst `items`. `days` is (residents, classes)."""
+    heard = np.zeros((overview.end - overview.start) // HOUR + 1, bool)
+    for rows in readings.iter_slices(1_000_000):
+        for times in (rows["time"], rows["end"].drop_nulls()):
+            heard[(times.to_numpy() - overview.start) // HOUR] = True
+    found = [*_gaps(overview, heard), *_sensors(overview, heard), *_rare(overview, days)]
+    found.sort(key=lambda finding: -finding.weight)
+    groups = {
+        kind: [each for each in found if each.kind == kind] for kind in ("gap", "silent", "stuck", "rare")
+    }
+    keys = Finding._fields[2:]
+    return [
+        {
+            "kind": kind,
+            "count": len(group),
+            "items": [dict(zip(keys, f[2:], strict=True)) for f in group[:SHOWN]],
+        }
+        for kind, group in groups.items()
+        if group
+    ]
+
+
+def _length(ms: int) -> str:
+    return f"{ms / HOUR:.0f} hours" if ms < 2 * DAY else f"{ms / DAY:,.1f} days"
+
+
+def _gaps(overview: Overview, heard: np.ndarray) -> Iterator[Finding]:
+    starts, ends = overview.period_start, overview.period_end
+    hours = np.concatenate([[-1], np.flatnonzero(heard), [len(heard)]])
+    for before in np.flatnonzero((np.diff(hours) - 1) * HOUR >= GAP):
+        start = overview.start + int(hours[before] + 1) * HOUR
+        end = min(overview.start + int(hours[before + 1]) * HOUR, overview.end)
+        # Nobody expects readings between the periods.
+        near = slice(np.searchsorted(ends, start), np.searchsorted(starts, end))
+        if not len(starts) or (ends[near].clip(max=end) - starts[near].clip(min=start)).sum() >= GAP:
+            yield Finding("gap", end - start, "No sensor", f"reports for {_length(end - start)}", start, end)
+    if not overview.own_periods:
+        for before in np.flatnonzero(starts[1:] - ends[:-1] > DAY):
+            start, end = int(ends[before]), int(starts[before + 1])
+            text = f"for {_length(end - start)}, which count as unobserved"
+            yield Finding("gap", end - start, "No label", text, start, end)
+
+
+def _sensors(overview: Overview, heard: np.ndarray) -> Iterator[Finding]:
+    # A clock that stands still in the home's gaps, for which no single sensor is to blame.
+    bridged = np.convolve(heard, np.ones(GAP // HOUR), "full")[: len(heard)] > 0
+    awake = np.append(0, np.cumsum(bridged)) * HOUR
+
+    def longest(starts: Ints, ends: Ints, least: int) -> tuple[int, int, int]:
+        """The longest stretch by that clock, and its length on it; 0 if none is as long as `least`."""
+        long = np.flatnonzero(ends - starts >= least)
+        if not len(long):
+            return 0, 0, 0
+        bounds = (np.array([starts[long], ends[long]]) - overview.start) // HOUR
+        lengths = awake[bounds[1]] - awake[bounds[0]]
+        worst = long[lengths.argmax()]
+        return int(starts[worst]), int(ends[worst]), int(lengths.max()) * bool(lengths.max() >= least)
+
+    for sensor, name in enumerate(overview.sensors):
+        if overview.numeric[sensor]:
+            rows = slice(*overview.value_first[sensor : sensor + 2])
+            on = off = overview.value_time[rows]
+            values = overview.value[rows]
+            if len(values) >= FEW_READINGS and values.min() == values.max():
+                text = f"reports {values[0]:g} all {len(values):,} times"
+                yield Finding("stuck", np.inf, name, text, sensor=sensor)
+        else:
+            first, stop = overview.on_first[sensor : sensor + 2]
+            on = overview.on_start[first:stop]
+            off = on + np.diff(overview.on_total[first : stop + 1])
+            start, end, length = longest(on, off, STUCK)
+            if length:
+                yield Finding(
+                    "stuck", length, name, f"stays on for {_length(end - start)}", start, end, sensor
+                )
+        if not len(on):
+            yield Finding("silent", np.inf, name, "never turns on", sensor=sensor)
+            continue
+        start, end, length = longest(np.append(overview.start, off), np.append(on, overview.end), SILENT)
+        if length and len(on) >= FEW_READINGS and len(on) * length >= MISSED * int(awake[-1] - length):
+            yield Finding("silent", length, name, f"is silent for {_length(end - start)}", start, end, sensor)
+
+
+def _rare(overview: Overview, days: list[Ints]) -> Iterator[Finding]:
+    for resident, labels, spread in zip(overview.residents, overview.labels, days, strict=True):
+        whose = f" for resident {resident}" if resident else ""
+        for label in np.flatnonzero((labels > 0) & ((labels < FEW_LABELS) | (spread == 1))):
+            count = int(labels[label])
+            text = f"has {count:,} label{'s' * (count > 1)}{whose}"
+            if spread[label] == 1:
+                text += ", on one day only: no model learns it when that day is held out"
+            yield Finding("rare", -count * int(spread[label]), overview.classes[label], text)
