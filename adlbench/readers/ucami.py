@@ -14,7 +14,7 @@ from adlbench.readers.part import LEFT_OUT, REPAIRED, Context, Format, Part, fla
 from adlbench.readers.source import Source
 from adlbench.readers.times import parse_times
 from adlbench.readers.ucami_names import ACTIVITIES, ORIGIN, SENSORS, activity_id, period_name
-from adlbench.readers.ucami_slots import SLOT, TITLE_LINES, read_slots, slot_separator
+from adlbench.readers.ucami_slots import SEPARATORS, SLOT, TITLE_LINES, read_slots, slot_separator
 from adlbench.readers.values import parse_values
 
 HOME = ("UCAmI",)  # its folders are days and periods, not homes
@@ -120,7 +120,7 @@ def _column(name: str) -> str:
 
 def _find_header(source: Source) -> Header | None:
     for line, text in enumerate(source.head_lines[:TITLE_LINES], 1):
-        for separator in ";,\t|":
+        for separator in SEPARATORS:
             if separator not in text or len(text) > _LONGEST_HEADER:
                 continue
             names = [_column(name) for name in text.split(separator)]
@@ -198,6 +198,7 @@ def _read_slots(part: Part, source: Source, context: Context) -> None:
         )
     part.note_rows(bad, LEFT_OUT, problem)
     part.slots = table.filter(problem.is_null())
+    part.note_rows(part.slots.drop_nulls("repair"), REPAIRED, pl.col("repair"))
 
 
 def _read(source: Source, context: Context) -> Iterator[Part]:

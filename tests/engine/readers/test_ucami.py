@@ -141,6 +141,7 @@ def test_a_zip_and_files_under_any_names_give_the_same_home(load, zipped, clean)
     [
         lambda text: text.replace("TRUE", "VERDADERO").replace("FALSE", "FALSO").replace("Timestamp", "Time"),
         lambda text: text.replace("TRUE", "1").replace("FALSE", "0").replace(";", "\t"),
+        lambda text: "\n".join(";".join(row.split(";")[::-1]) for row in text.splitlines()),
         lambda text: text.replace("TIMESTAMP;OBJECT", "DATE;OBJECT").lower(),
         lambda text: "\n".join('"' + row.replace(";", '","') + '"' for row in text.splitlines()),
         lambda text: ("Exported on Monday\n\n" + text).replace("\n", "\r\n").encode("utf-16"),
