@@ -18,7 +18,7 @@ ORIGIN = Origin(
     "Sensors. S.M. thesis, Massachusetts Institute of Technology, 2003.",
     terms="No terms are stated. The author asks to be cited.",
 )
-_SEPARATOR = r"[,;\t|]"
+_FIELD = re.compile(r' *"((?:[^"]|"")*)" *[,;\t|]|([^,;\t|]*)[,;\t|]')
 _DATE = re.compile(r"\d{1,4}([-/. ])\w{1,9}\1\d{1,4}")
 _CLOCK = re.compile(r"(?i)\d\d?:\d\d?(:\d\d?(\.\d+)?)?( ?[ap]m)?")
 _ID = re.compile(r"[0-9]{1,6}")
@@ -32,7 +32,10 @@ Row = tuple[int, list[str]]  # a line's number and fields
 
 def _fields(text: str) -> list[str]:
     """A spreadsheet pads every line to the longest."""
-    return [field.strip().strip('"').strip() for field in re.split(_SEPARATOR, text.rstrip(' ,;\t|"'))]
+    fields = [(quoted or bare).strip() for quoted, bare in _FIELD.findall(text + ",")]
+    while len(fields) > 1 and not fields[-1]:
+        fields.pop()
+    return fields
 
 
 def _head(source: Source) -> list[list[str]]:

@@ -20,7 +20,11 @@ _MAP_HEADER = re.compile(r"(?i)\W*id\W*?([,;\t|])\W*(name|devices?|activity|acti
 
 def _header(source: Source, *keys: set[str]) -> delimited.Header | None:
     header = delimited.find_header(source)
-    return header if header and {columns.key(name) for name in header.names} - {""} in keys else None
+    if header is None:
+        return None
+    # A column that would mean something more, such as a label on every row, makes it another kind of table.
+    meant = {columns.key(header.names[i]) for i in columns.named_roles(header.names).values()}
+    return header if meant in keys else None
 
 
 def _device_header(source: Source) -> delimited.Header | None:

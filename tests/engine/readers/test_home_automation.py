@@ -122,6 +122,10 @@ def test_a_subject_without_labels_is_no_fault(load):
     assert home == load(SAVED)
 
 
+def test_a_further_column_of_devices_is_only_reported(load):
+    assert load({"a": DEVICES.replace("\n", ",note\n")}) == load({"a": DEVICES})
+
+
 def test_anyones_log_with_the_same_header_is_a_plain_csv(load):
     assert load({"a": "time,device,value\n2026-03-01 06:00,door,open\n"}).origin.format == "csv"
 

@@ -127,6 +127,11 @@ def test_the_order_and_padding_of_mit_blocks_do_not_matter(load, blocks):
     assert load({"a.csv": padded}) == load({"a.csv": "".join(BLOCKS)})
 
 
+def test_a_quoted_mit_name_may_hold_a_comma(load):
+    home = load({"a.csv": BLOCKS[0].replace("Oven", '"Oven, small"').replace("Baking", '"Baking, bread"')})
+    assert (home.sensors[0].name, home.activities[0].name) == ("Oven, small", "Baking, bread")
+
+
 def test_a_mit_block_that_lost_a_line_spoils_no_other(load):
     home = load(
         {"a.csv": "".join(BLOCKS).replace("Reading,3/4/2024,23:50:0,0:20:0\n", "").replace("7,12\n", "")}
