@@ -1,6 +1,7 @@
 """The errors that the engine raises on purpose. Their messages are written for users."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 
 class ADLBenchError(Exception):
@@ -31,6 +32,9 @@ class Question:
     text: str
     choices: tuple[str, ...] = ()  # empty: the answer is free text
     file: str | None = None
+    preview: tuple[dict[str, Any], ...] = field(default=(), hash=False)  # rows, each a `line` and its `cells`
+    guess: Any = field(default=None, hash=False)  # an answer to start from: ours, or the user's last
+    problem: str = ""  # why the last answer would not do
 
     @property
     def id(self) -> str:
@@ -42,5 +46,6 @@ class NeedsAnswer(InputError):
 
     def __init__(self, question: Question, line: int | None = None) -> None:
         choices = f" ({', '.join(question.choices)})" if question.choices else ""
-        super().__init__(f"{question.text} Answer {question.key!r}{choices}.", question.file, line)
+        problem = f"{question.problem}. " if question.problem else ""
+        super().__init__(f"{problem}{question.text} Answer {question.key!r}{choices}.", question.file, line)
         self.question, self.args = question, (question, line)

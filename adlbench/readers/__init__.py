@@ -6,7 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
 from adlbench.errors import InputError
-from adlbench.readers import archives, clutter, homes, rows
+from adlbench.readers import archives, clutter, grids, homes, rows
+from adlbench.readers.answers import Interview, check_answers
 from adlbench.readers.formats import FORMATS
 from adlbench.readers.part import LEFT_OUT, Answers, Context, Part, report_row
 from adlbench.recording import Recording
@@ -43,9 +44,19 @@ def read_homes(
     Raises an InputError, or its subclass NeedsAnswer with a question to be answered through `answers`.
     """
     progress(0, "Opening the files")
+    check_answers(answers or {})
+    given = {key: answer for key, answer in (answers or {}).items() if answer is not None}
     with ExitStack() as stack:
-        context = Context(archives.unpack(files, stack), answers or {})
-        parts, passed_over = _read_parts(context, progress)
+        context = Interview(archives.unpack(files, stack), given)
+        with context.reopening(any_file=False):
+            parts, passed_over = _read_parts(context, progress)
+    with context.reopening(any_file=True):
+        return _assemble(parts, passed_over, context, progress)
+
+
+def _assemble(
+    parts: list[Part], passed_over: dict[str, str], context: Context, progress: Callable[[float, str], None]
+) -> list[Recording]:
     if not parts:
         seen = "; ".join(f"{file}: {reason}" for file, reason in list(passed_over.items())[:5])
         raise InputError(f"there are no sensor readings here ({seen or 'no files were found'})")
@@ -84,7 +95,10 @@ def _read_parts(
         elif reader := next((reader for reader in FORMATS.values() if reader.recognises(source)), None):
             for part in reader.read(source, context):
                 rows.check_file(part)
-                parts.append(part)
+                if isinstance(part, grids.Unread):
+                    passed_over[part.file] = part.reason
+                else:
+                    parts.append(part)
         else:
             passed_over[source.name] = clutter.excuse(source)
     return parts, passed_over

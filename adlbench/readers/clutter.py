@@ -27,8 +27,8 @@ def is_document(source: Source) -> bool:
     return bool(_DOCUMENTS.fullmatch(suffix) or (_DOCUMENT_NAME.search(name) and not _DATA.fullmatch(suffix)))
 
 
-def excuse(source: Source) -> str:
-    """Why an unrecognised file is no loss. One that may hold data is refused instead."""
+def why_no_loss(source: Source) -> str | None:
+    """None if the file may hold data."""
     suffix, lines = source.path.suffix.lower(), [line for line in source.head_lines if line.strip()]
     if _PICTURES.fullmatch(suffix):
         return "a picture, not data"
@@ -37,9 +37,16 @@ def excuse(source: Source) -> str:
     timed = sum(_TIME.search(line) is not None for line in lines)
     if lines and 3 * timed < len(lines) and (suffix in _PROSE or not _DATA.fullmatch(suffix)):
         return "text without rows of times"
+    return None
+
+
+def excuse(source: Source) -> str:
+    """Why an unrecognised file is no loss. One that may hold data is refused instead."""
+    if reason := why_no_loss(source):
+        return reason
     raise InputError(
         "this may hold data, but is in no known format; remove it, or save it as CSV with the header "
         "time,sensor,value or start,end,sensor or start,end,activity",
         source.name,
-        1 if lines else None,
+        1 if any(map(str.strip, source.head_lines)) else None,
     )

@@ -23,6 +23,7 @@ _NAMES = {
     "activiteit activité actividad",
     "resident": "resident residentid person inhabitant occupant",
 }
+ROLES = tuple(_NAMES)
 _IN_BRACKETS = re.compile(r"[(\[][^)\]]*[)\]]")
 
 
@@ -30,8 +31,8 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]+", "", _IN_BRACKETS.sub("", name[:200]).casefold())
 
 
-def find_roles(header: Sequence[str]) -> Roles | None:
-    """The roles of a table of events, sensor intervals or labels; None if the header is none of these."""
+def named_roles(header: Sequence[str]) -> Roles:
+    """Every role that a name suggests, whether or not they make a table together."""
     keys = [key(name).removesuffix("utc") for name in header]
     found = {
         role: position
@@ -43,6 +44,22 @@ def find_roles(header: Sequence[str]) -> Roles | None:
             found[clock] = found.pop(date)
     if "start" not in found and {"time", "end"} <= found.keys():
         found["start"] = found.pop("time")
+    return found
+
+
+def find_labelled_roles(header: Sequence[str]) -> Roles | None:
+    """As `find_roles`, and also readings with an activity on each row."""
+    found = named_roles(header)
+    if not {"sensor", "activity"} <= found.keys():
+        return find_roles(header)
+    labels = {role: found[role] for role in ("activity", "resident") if role in found}
+    readings = find_roles(["" if i in labels.values() else name for i, name in enumerate(header)])
+    return readings and readings | labels
+
+
+def find_roles(header: Sequence[str]) -> Roles | None:
+    """The roles of a table of events, sensor intervals or labels; None if the header is none of these."""
+    found = named_roles(header)
 
     def only(*roles: str) -> Roles:
         return {role: found[role] for role in roles if role in found}
@@ -54,6 +71,7 @@ def find_roles(header: Sequence[str]) -> Roles | None:
         return times | (only("sensor", "value") if "sensor" in found else only("activity", "resident"))
     events = only("time", "date", "sensor", "value")
     # Without a value, each row is a pulse; but then no other column may be the value under a strange name.
-    if {"time", "sensor"} <= events.keys() and ("value" in events or len(events) == sum(map(bool, keys))):
+    named = sum(bool(key(name)) for name in header)
+    if {"time", "sensor"} <= events.keys() and ("value" in events or len(events) == named):
         return events
     return None

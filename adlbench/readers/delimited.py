@@ -1,14 +1,15 @@
-"""Plain CSV and its kin: sensor events, sensor intervals or labels under a header."""
+"""Plain CSV and its kin: a table of text with a separator between its fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from adlbench.readers import columns, limits, tables
-from adlbench.readers.part import LEFT_OUT, Context, Format, Part, flag
+from adlbench.readers import clutter, columns, grids, limits
+from adlbench.readers.mapping import HEAD_ROWS, Row
+from adlbench.readers.part import Context, Format, Part
 from adlbench.readers.source import Source
 from adlbench.recording import Origin
 
@@ -16,6 +17,7 @@ SEPARATORS = ",;\t| "
 _TITLE_LINES = 100
 _LONGEST_HEADER = 5_000
 _LINES_IN_A_FIELD = 20
+_CONTENT = r'[^\s,;|"=:+-]'
 
 
 class Header(NamedTuple):
@@ -31,13 +33,19 @@ def _field(separator: str) -> str:
     return rf' *"(?:[^"]|"")*" *{mark}|[^{mark}]*{mark}'
 
 
-def find_header(source: Source) -> Header | None:
+def _fields(text: str, separator: str) -> list[str]:
+    return [field[:-1].strip().strip(' "') for field in re.findall(_field(separator), text + separator)]
+
+
+def find_header(
+    source: Source, find_roles: Callable[[list[str]], columns.Roles | None] = columns.find_roles
+) -> Header | None:
     for line, text in enumerate(source.head_lines[:_TITLE_LINES], 1):
         for separator in SEPARATORS:
             if separator not in text or len(text) > _LONGEST_HEADER:
                 continue
-            names = [field[:-1].strip(' "') for field in re.findall(_field(separator), text + separator)]
-            roles = columns.find_roles(names)
+            names = _fields(text, separator)
+            roles = find_roles(names)
             # A title may have the words of a header among others.
             if roles and (separator != " " or len(roles) == len(names)):
                 return Header(line, separator, names, roles)
@@ -91,31 +99,34 @@ def split(lines: pl.DataFrame, separator: str, width: int) -> pl.DataFrame:
     return cells.with_columns(bare.str.strip_chars()).collect(engine="streaming")
 
 
+def _likely_separator(source: Source) -> str | None:
+    """Commas and spaces come last, since they also stand inside numbers and times."""
+    lines = [text for text in source.head_lines[:HEAD_ROWS] if re.search(_CONTENT, text)]
+    bare = [re.sub(r'"[^"]*"', "", text) for text in lines]
+    return next((mark for mark in "\t;|, " if 2 * sum(mark in text for text in bare) > len(bare)), None)
+
+
+def _recognises(source: Source) -> bool:
+    if find_header(source, columns.find_labelled_roles):
+        return True
+    return clutter.why_no_loss(source) is None and _likely_separator(source) is not None
+
+
 def _read(source: Source, context: Context) -> Iterator[Part]:
-    header = find_header(source)
-    assert header is not None
-    part = Part(source.name, Origin("csv"))
-    line, text = pl.col("line"), pl.col("text")
-    lines = source.lines().filter(text.str.contains(r'[^\s,;|"=:+-]'))
-    part.note_rows(lines.filter(line < header.line), LEFT_OUT, pl.lit("a line above the header"))
-    limits.CELLS.check(lines.height * len(header.names), source.name)
-    cells = split(lines.filter(line > header.line), header.separator, len(header.names))
-    del lines
-    again = pl.all_horizontal(pl.col(str(i)) == header.names[i] for i in header.roles.values()).fill_null(
-        False
+    header = find_header(source, columns.find_labelled_roles)
+    separator = header.separator if header else _likely_separator(source)
+    assert separator is not None
+    filled = [pair for pair in enumerate(source.head_lines, 1) if re.search(_CONTENT, pair[1])]
+    head = [Row(line, _fields(text, separator)) for line, text in filled[:HEAD_ROWS]]
+
+    def cells(width: int) -> pl.DataFrame:
+        lines = source.lines().filter(pl.col("text").str.contains(_CONTENT))
+        limits.CELLS.check(lines.height * width, source.name)
+        return split(lines, separator, width)
+
+    yield grids.read_grid(
+        Part(source.name, Origin("csv")), head, cells, context, header.line if header else 0
     )
-    if (repeated := cells.filter(again)).height:
-        part.note_rows(repeated, LEFT_OUT, pl.lit("the header again"))
-        cells = cells.filter(~again)
-    # A separator inside an unquoted name or number has moved the fields, so none can be trusted.
-    cells = flag(cells, pl.col("surplus").str.contains(r"\w"), "it has more fields than the header")
-    for i, name in enumerate(header.names):
-        if i not in header.roles.values() and (cells[str(i)] != "").any():
-            part.note(LEFT_OUT, f"column {i + 1} ({name[:60]!r}) is not used", header.line)
-    table = cells.select("line", "problem", **{role: str(i) for role, i in header.roles.items()})
-    if table.is_empty():
-        part.note(LEFT_OUT, "there are no rows under the header", header.line)
-    yield tables.fill(part, table, context)
 
 
-CSV = Format(lambda source: find_header(source) is not None, _read)
+CSV = Format(_recognises, _read)

@@ -16,6 +16,11 @@ _LONGEST_NIGHT = 18 * HOUR
 
 def fill(part: Part, table: pl.DataFrame, context: Context, states: Mapping[str, float] = STATES) -> Part:
     """`table` has `line`, perhaps `problem`, and a text column for each of the roles in `columns`."""
+    return sort_out(part, read_times(part, table, context), context, states)
+
+
+def read_times(part: Part, table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """Join dates to times of day, and turn them into milliseconds."""
     times = [name for name in _DATES if name in table.columns]
     has = set(table.columns)
     if "end" in has:
@@ -31,6 +36,12 @@ def fill(part: Part, table: pl.DataFrame, context: Context, states: Mapping[str,
     table, part.offsets = parse_times(table, times, part.file, context)
     if "end" in has:
         table = _past_midnight(flag(table, pl.col("end").is_null(), "the end is missing"))
+    return table
+
+
+def sort_out(part: Part, table: pl.DataFrame, context: Context, states: Mapping[str, float] = STATES) -> Part:
+    """Make a table whose times have been read the part's labels or its readings."""
+    has = set(table.columns)
     if "activity" in has:
         part.labels = table
         if "resident" in has:

@@ -17,6 +17,19 @@ _OFF = (
     "falsch nein uit dicht onwaar nee faux non fermé falso cerrado"
 )
 STATES: Mapping[str, float] = dict.fromkeys(_ON.split(), 1.0) | dict.fromkeys(_OFF.split(), 0.0)
+_NO_VALUE = r"(?i)^(|-+|\?|#.*|n/?a|nan|[+-]?inf(inity)?|null|none|unknown|unavailable|error)$"
+
+
+def unknown_words(texts: pl.Series) -> pl.Series:
+    """The distinct texts that are no number, no known state and no way of saying that there is no value."""
+    known = pl.coalesce(_state(STATES), _number(".", ","), _number(",", ".")).is_not_null()
+    distinct = texts.unique().drop_nulls().to_frame("text")
+    return distinct.filter(~known, ~pl.col("text").str.contains(_NO_VALUE)).to_series()
+
+
+def _state(states: Mapping[str, float]) -> pl.Expr:
+    word = pl.col("text").str.to_lowercase().str.replace_all(r"[\s_-]", "")
+    return word.replace_strict(states, default=None)
 
 
 def _number(decimal: str, thousands: str) -> pl.Expr:
@@ -30,10 +43,9 @@ def parse_values(
     table: pl.DataFrame, file: str, context: Context, states: Mapping[str, float] = STATES
 ) -> pl.DataFrame:
     """Turn the text column `value` into numbers, and give a `problem` to rows in which that fails."""
-    point, comma, text = pl.col("point"), pl.col("comma"), pl.col("text")
-    word = text.str.to_lowercase().str.replace_all(r"[\s_-]", "").replace_strict(states, default=None)
+    point, comma = pl.col("point"), pl.col("comma")
     distinct = table.select(text=pl.col("value").unique().drop_nulls())
-    distinct = distinct.with_columns(word=word, point=_number(".", ","), comma=_number(",", "."))
+    distinct = distinct.with_columns(word=_state(states), point=_number(".", ","), comma=_number(",", "."))
     mark = "point"
     if (open_cases := distinct.filter(point != comma)).height:  # such as 1,234
         by_point = distinct.filter(point.is_not_null(), comma.is_null()).height

@@ -1,13 +1,15 @@
 """One clock for all of a home's files: the wall clock, or UTC beside the home's zone."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from typing import Literal
 from zoneinfo import available_timezones
 
 import polars as pl
 
-from adlbench.clock import HOUR, wall_clock
-from adlbench.errors import InputError, Question
+from adlbench.clock import DAY, HOUR, wall_clock
+from adlbench.errors import NeedsAnswer, Question
 from adlbench.readers.part import REPAIRED, Context, Part
 from adlbench.readers.rows import EARLIEST, LATEST, tables
 
@@ -25,6 +27,9 @@ def settle(parts: list[Part], context: Context) -> str | None:
     zoned = [part for part, _, table in found if "utc" in table.columns and table["utc"].any()]
     local = any("utc" not in table.columns or not table["utc"].all() for *_, table in found)
     zone = _zone(zoned, local, context) if zoned else None
+    # A format's own periods and slots are on the wall clock, so there the readings stay on it too.
+    if not zoned and "zone" in context.answers and not any(p.periods.height or p.slots.height for p in parts):
+        zone = _asked(Question("zone", _ASK), context)
     for part, kind, table in found:
         if zone and not ("utc" in table.columns and table["utc"].all()):
             is_utc = pl.col("utc") if "utc" in table.columns else pl.lit(False)
@@ -37,14 +42,62 @@ def settle(parts: list[Part], context: Context) -> str | None:
     return zone
 
 
-def _to_utc(time: pl.Expr, zone: str) -> pl.Expr:
-    def placed(wall: pl.Expr) -> pl.Expr:
-        moment = wall.cast(pl.Datetime("ms"))
-        return moment.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").cast(pl.Int64)
+def place_repeated_hour(part: Part, table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """Move to UTC the rows that show themselves to reach into the second pass of an hour that occurs twice.
 
+    They end before they start, or follow the step back in a file that is otherwise in order.
+    """
+    if "utc" in table.columns:
+        return table
+    name = "start" if "start" in table.columns else "time"
+    start, end = pl.col(name), pl.col("end" if "end" in table.columns else name)
+    step = start.forward_fill().diff()
+    back = (step < 0) & (step > -HOUR) & ((step < 0).sum() * 10 <= pl.len() + 10)
+    # With one date for both times, an end before the start has been moved to the next day.
+    if "repair" in table.columns:
+        end = pl.when(pl.col("repair").is_null()).then(end).otherwise(end - DAY)
+    inverted = (end < start) & (end > start - HOUR)
+    pairs = pl.concat(
+        table.select(early=early, late=late, odd=odd & early.is_between(EARLIEST, LATEST)).filter("odd")
+        for early, late, odd in ((start, start - step, back), (end, start, inverted))
+    )
+
+    def shown_by(zone: str) -> bool:
+        return bool(pairs.select((_twice(pl.col("early"), zone) & _twice(pl.col("late"), zone)).any()).item())
+
+    if pairs.is_empty() or not ("zone" in context.answers or any(map(shown_by, _FAMILIAR.split()))):
+        return table
+    zone = _asked(Question("zone", f"In {part.file} the clocks seem to go back an hour. {_ASK}"), context)
+    if not shown_by(zone):
+        return table
+    twice = _twice(start, zone)
+    second = twice & (back & twice & _twice(start - step, zone)).fill_null(False).cum_max().over(start // DAY)
+    crosses = _twice(end, zone) & (second | (twice & inverted))
+    moved = (second | crosses).fill_null(False)
+    part.note_rows(table.filter(moved), REPAIRED, pl.lit("it is read as after the clocks went back"))
+    times = {name: pl.when(second).then(_placed(start, zone, "latest")).otherwise(_to_utc(start, zone))}
+    if "end" in table.columns:
+        times["end"] = (
+            pl.when(crosses).then(_placed(end, zone, "latest")).otherwise(_to_utc(pl.col("end"), zone))
+        )
+        times["repair"] = pl.when(~moved).then("repair")
+    part.note(REPAIRED, f"times without an offset are read as the clock in {zone}")
+    return table.with_columns(**times, utc=True)
+
+
+def _placed(wall: pl.Expr, zone: str, which: Literal["earliest", "latest"] = "earliest") -> pl.Expr:
+    moment = wall.cast(pl.Datetime("ms"))
+    return moment.dt.replace_time_zone(zone, ambiguous=which, non_existent="null").cast(pl.Int64)
+
+
+def _twice(wall: pl.Expr, zone: str) -> pl.Expr:
+    return _placed(wall, zone) != _placed(wall, zone, "latest")
+
+
+def _to_utc(time: pl.Expr, zone: str) -> pl.Expr:
     # A time in the hour that the clocks skipped goes to the moment of the change, which keeps the order.
     hour = time // HOUR * HOUR
-    return pl.coalesce(placed(time), placed(hour + HOUR), placed(hour + 25 * HOUR))
+    return pl.coalesce(_placed(wall, zone) for wall in (time, hour + HOUR, hour + 25 * HOUR))
 
 
 def _zone(zoned: list[Part], local: bool, context: Context) -> str | None:
@@ -66,10 +119,14 @@ def _zone(zoned: list[Part], local: bool, context: Context) -> str | None:
         else:
             zoned[0].note(REPAIRED, "epoch times name no zone, so the home's clock is taken to show UTC")
             return None
+    return _asked(question, context)
+
+
+def _asked(question: Question, context: Context) -> str:
     answer = str(context.ask(question)).strip()
     zone = next((name for name in _zones() if name.casefold() == answer.casefold()), None)
     if zone is None:
-        raise InputError(f"there is no time zone {answer!r}; give a name such as Europe/Amsterdam")
+        raise NeedsAnswer(replace(question, problem=f"there is no time zone {answer!r}"))
     return zone
 
 

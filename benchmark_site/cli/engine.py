@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import adlbench
-from adlbench.errors import InputError, NeedsAnswer
+from adlbench.errors import InputError, NeedsAnswer, Question
 from benchmark_site.cli.output import percent, progress_bar, say, show_table
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, a folder or a zip.")]
@@ -18,6 +18,9 @@ Answers = Annotated[
     typer.Option(
         "--answer", metavar="KEY=VALUE", help="Settles what the files leave open, such as date_order."
     ),
+]
+Mapping = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="JSON that says what your columns and state words mean.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")]
 
@@ -30,20 +33,54 @@ def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
     return {key.strip(): value for key, _, value in (text.partition("=") for text in texts or [])}
 
 
-def read(paths: list[Path], home: str | None, answers: list[str] | None) -> "adlbench.Recording":
+def read(
+    paths: list[Path], home: str | None, answers: list[str] | None, mapping: Path | None = None
+) -> "adlbench.Recording":
+    from adlbench.readers.answers import parse_answers
+    from adlbench.readers.source import opening
+
+    given = {}
+    if mapping:
+        with opening(str(mapping)):
+            text = mapping.read_bytes()
+        given = parse_answers(text.decode(json.detect_encoding(text), "replace"), str(mapping))
     try:
-        return adlbench.read(*paths, home=home, answers=pairs("--answer", answers))
+        return adlbench.read(*paths, home=home, answers=given | pairs("--answer", answers))
     except NeedsAnswer as error:
-        question = error.question
-        how = f"Add --answer {question.key}={'|'.join(question.choices) or '...'}"
-        raise InputError(f"{question.text} {how}", error.file, error.line) from None
+        problem = f"{error.question.problem}. " if error.question.problem else ""
+        asked = f"{problem}{error.question.text} {_how_to_answer(error.question)}"
+        raise InputError(asked, error.file, error.line) from None
 
 
-def inspect(paths: Paths, home: Home = None, answers: Answers = None, as_json: AsJson = False) -> None:
+def _how_to_answer(question: Question) -> str:
+    if not question.preview:
+        return f"Add --answer {question.key}={'|'.join(question.choices) or '...'}"
+    from adlbench.readers.columns import ROLES
+
+    rows = (
+        f"  line {row['line']}: {json.dumps(row['cells'], ensure_ascii=False)[:200]}"
+        for row in question.preview
+    )
+    if question.key == "states":
+        answer = {"states": {word: meaning or "on|off|leave out" for word, meaning in question.guess.items()}}
+        hint = "Keep one meaning for each word."
+    else:
+        answer = {question.id: question.guess}
+        hint = (
+            f"Check it first. The roles are {', '.join(ROLES)}, and sensors for a list of columns that are "
+            'each a sensor. Give columns by name or by number from 1, or "skip" for the whole table.'
+        )
+    example = json.dumps(answer, ensure_ascii=False)
+    return "\n".join(["", *rows, "Add --mapping FILE, where FILE holds JSON such as", f"  {example}", hint])
+
+
+def inspect(
+    paths: Paths, home: Home = None, answers: Answers = None, mapping: Mapping = None, as_json: AsJson = False
+) -> None:
     """Say what a home's files hold, and what had to be repaired."""
     from adlbench.summary import summarise
 
-    recording = read(paths, home, answers)
+    recording = read(paths, home, answers, mapping)
     summary, report = summarise(recording), recording.origin.report
     if as_json:
         print(json.dumps(summary | {"repairs": report.to_dicts()}, indent=2))
@@ -90,6 +127,7 @@ def evaluate(
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")] = None,
     home: Home = None,
     answers: Answers = None,
+    mapping: Mapping = None,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate a model on a home."""
@@ -97,7 +135,7 @@ def evaluate(
 
     parameters = pairs("--set", settings)
     choices = {"rules": protocol, "resident": resident, "thresholds": pairs("--threshold", thresholds)}
-    recording = read(paths, home, answers)
+    recording = read(paths, home, answers, mapping)
     with progress_bar("Folds") as progress:
         result = adlbench.evaluate(
             recording,

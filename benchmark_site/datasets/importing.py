@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
+from typing import Any
 
 from django.core.files.storage import FileSystemStorage, storages
 
@@ -32,7 +33,7 @@ def import_upload(job: Job) -> None:
                 answers=upload.answers,
             )
     except NeedsAnswer as error:
-        question = asdict(error.question) | {"id": error.question.id}
+        question = _storable(asdict(error.question) | {"id": error.question.id})
         with holding(job) as held:
             if held:
                 _end(job, status=Upload.Status.NEEDS_INPUT, questions=[question], progress=0)
@@ -50,6 +51,15 @@ def import_upload(job: Job) -> None:
             for draft in drafts:
                 draft.save()
             _end(job, status=Upload.Status.READY, progress=1)
+
+
+def _storable(value: Any) -> Any:
+    """A question quotes the user's file, which may hold a NUL, and PostgreSQL's JSON may not."""
+    if isinstance(value, dict):
+        return {_storable(key): _storable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_storable, value))
+    return value.replace("\0", " ") if isinstance(value, str) else value
 
 
 def _end(job: Job, **fields: object) -> None:

@@ -10,7 +10,7 @@ from adlbench.errors import InputError
 from benchmark_site import access
 from benchmark_site.api.errors import error_response
 from benchmark_site.datasets import uploads
-from benchmark_site.datasets.forms import AnswersForm
+from benchmark_site.datasets.forms import ColumnsForm, answers_form
 from benchmark_site.jobs.status import why_waiting
 from benchmark_site.pages import read_or_post, render_live
 
@@ -43,10 +43,20 @@ def new_upload(request: HttpRequest) -> HttpResponse:
 @login_required
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
     upload = access.get_upload(request.user, pk)
-    form = AnswersForm(upload, request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    form = answers_form(upload, request.POST if request.method == "POST" else None)
+    action = request.POST.get("action")
+    if action or form.is_valid():
         try:
-            uploads.answer(upload, form.answers())
+            if action == "discard":
+                uploads.discard(upload)
+                messages.success(request, "The upload and its files have been deleted.")
+                return redirect("new_upload")
+            if action == "restart":
+                uploads.answer(upload, dict.fromkeys(upload.answers))
+            elif action == "skip" and isinstance(form, ColumnsForm):
+                uploads.answer(upload, form.skipping())
+            elif not action:
+                uploads.answer(upload, form.answers())
         except InputError as error:
             messages.error(request, str(error))
         return redirect("upload", pk)

@@ -140,8 +140,8 @@ def test_a_second_visit_months_later_is_kept(load):
 
 
 def test_a_mostly_unreadable_file_is_refused_with_the_first_causes(load):
-    with pytest.raises(InputError, match=r"4 of its 6 rows.*line 2: the value 'ozz'") as caught:
-        load({"e.csv": re.sub(",o.*", ",ozz", EVENTS)})
+    with pytest.raises(InputError, match=r"4 of its 6 rows.*line 2: the value 'n/a'") as caught:
+        load({"e.csv": re.sub(",o.*", ",n/a", EVENTS)})
     assert (caught.value.file, caught.value.line) == ("home/e.csv", 2)
 
 
