@@ -87,4 +87,5 @@ def _time_of_day(spans: Spans, observed: Spans, classes: int, zone: str | None) 
     cuts = np.sort(np.concatenate([grid, *spans[:2], *observed[:2]]))
     times, lengths = cuts[:-1], np.diff(cuts)
     cell = label_at(spans, times) * HALF_HOURS + wall_clock(times, zone) % DAY // HALF_HOUR
-    return np.bincount(cell, lengths * label_at(observed, times), classes * HALF_HOURS).reshape(classes, -1)
+    held = np.bincount(cell, lengths * label_at(observed, times), classes * HALF_HOURS)
+    return held.astype(np.float64).reshape(classes, HALF_HOURS)

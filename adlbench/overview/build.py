@@ -53,6 +53,7 @@ def build(recording: Recording) -> Overview:
         zone=recording.zone,
         sensors=display_names(recording.sensors),
         numeric=numeric.tolist(),
+        lasts=[sensor.lasts for sensor in recording.sensors],
         classes=classes,
         residents=residents,
         findings=[],

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from adlbench.arrays import Ints
+from adlbench.arrays import Flags, Ints
 from adlbench.clock import DAY, HOUR
 from adlbench.overview.store import Overview
 
@@ -14,7 +14,7 @@ SHOWN = 8  # of each kind, the worst first
 GAP = 12 * HOUR
 STUCK = DAY
 SILENT = 2 * DAY
-MISSED = 30  # a silence counts if the sensor would have fired this often at its usual rate
+MISSED = 15  # a silence counts if the sensor would usually have fired in this many of its hours
 FEW_READINGS = 10
 FEW_LABELS = 5
 
@@ -56,7 +56,7 @@ def _length(ms: int) -> str:
     return f"{ms / HOUR:.0f} hours" if ms < 2 * DAY else f"{ms / DAY:,.1f} days"
 
 
-def _gaps(overview: Overview, heard: np.ndarray) -> Iterator[Finding]:
+def _gaps(overview: Overview, heard: Flags) -> Iterator[Finding]:
     starts, ends = overview.period_start, overview.period_end
     hours = np.concatenate([[-1], np.flatnonzero(heard), [len(heard)]])
     for before in np.flatnonzero((np.diff(hours) - 1) * HOUR >= GAP):
@@ -73,20 +73,31 @@ def _gaps(overview: Overview, heard: np.ndarray) -> Iterator[Finding]:
             yield Finding("gap", end - start, "No label", text, start, end)
 
 
-def _sensors(overview: Overview, heard: np.ndarray) -> Iterator[Finding]:
-    # A clock that stands still in the home's gaps, for which no single sensor is to blame.
-    bridged = np.convolve(heard, np.ones(GAP // HOUR), "full")[: len(heard)] > 0
-    awake = np.append(0, np.cumsum(bridged)) * HOUR
+def _observed_clock(overview: Overview, heard: Flags) -> Ints:
+    """The time up to each hour, less the home's gaps and what lies between periods: no sensor is to blame."""
+    running = np.convolve(heard, np.ones(GAP // HOUR), "full")[: len(heard)] > 0
+    if len(overview.period_start):
+        hours = overview.start + HOUR * np.arange(len(heard))
+        begun = np.searchsorted(overview.period_start, hours + HOUR)
+        running &= begun > np.searchsorted(overview.period_end, hours, "right")
+    return np.append(0, np.cumsum(running)) * HOUR
+
+
+def _sensors(overview: Overview, heard: Flags) -> Iterator[Finding]:
+    awake = _observed_clock(overview, heard)
+    opening = min(overview.period_start[:1], default=overview.start)
+    closing = max(overview.period_end[-1:], default=overview.end)
 
     def longest(starts: Ints, ends: Ints, least: int) -> tuple[int, int, int]:
-        """The longest stretch by that clock, and its length on it; 0 if none is as long as `least`."""
+        """The longest stretch by that clock, and its length on it: 0 unless `least`, or half of all."""
         long = np.flatnonzero(ends - starts >= least)
         if not len(long):
             return 0, 0, 0
         bounds = (np.array([starts[long], ends[long]]) - overview.start) // HOUR
         lengths = awake[bounds[1]] - awake[bounds[0]]
         worst = long[lengths.argmax()]
-        return int(starts[worst]), int(ends[worst]), int(lengths.max()) * bool(lengths.max() >= least)
+        length = int(lengths.max()) if lengths.max() >= min(least, awake[-1] // 2) else 0
+        return int(max(starts[worst], opening)), int(min(ends[worst], closing)), length
 
     for sensor, name in enumerate(overview.sensors):
         if overview.numeric[sensor]:
@@ -109,7 +120,11 @@ def _sensors(overview: Overview, heard: np.ndarray) -> Iterator[Finding]:
             yield Finding("silent", np.inf, name, "never turns on", sensor=sensor)
             continue
         start, end, length = longest(np.append(overview.start, off), np.append(on, overview.end), SILENT)
-        if length and len(on) >= FEW_READINGS and len(on) * length >= MISSED * int(awake[-1] - length):
+        if not length or len(on) < FEW_READINGS:
+            continue
+        # By hours, since firings come in bursts.
+        busy_hours = 1 + np.count_nonzero(np.diff(on // HOUR))
+        if busy_hours * length >= MISSED * int(awake[-1] - length):
             yield Finding("silent", length, name, f"is silent for {_length(end - start)}", start, end, sensor)
 
 
@@ -120,5 +135,5 @@ def _rare(overview: Overview, days: list[Ints]) -> Iterator[Finding]:
             count = int(labels[label])
             text = f"has {count:,} label{'s' * (count > 1)}{whose}"
             if spread[label] == 1:
-                text += ", on one day only: no model learns it when that day is held out"
+                text += ", on one day only"
             yield Finding("rare", -count * int(spread[label]), overview.classes[label], text)

@@ -111,6 +111,7 @@ def _numeric_lane(overview: Overview, sensor: int, window: Window) -> Lane:
         rows = slice(max(bounds[0] - 1, first), bounds[-1])  # the one before sets the opening value
         return {
             "kind": "values",
+            "lasts": overview.lasts[sensor],
             "time": window.offsets(overview.value_time[rows]),
             "value": overview.value[rows].tolist(),
         }

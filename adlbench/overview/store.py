@@ -32,6 +32,7 @@ class Overview:
     zone: str | None
     sensors: list[str]
     numeric: list[bool]
+    lasts: list[int | None]  # as in Sensor
     classes: list[str]  # idle, then the activities
     residents: list[str | None]  # [None] in a home of one, and empty without labels
     findings: list[dict[str, Any]]
@@ -83,7 +84,8 @@ def save(overview: Overview, file: IO[bytes]) -> None:
 def load(file: IO[bytes]) -> Overview:
     """Open what `save` wrote. The arrays outlive the file object."""
     content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    head, arrays = json.loads(content.readline()), {}
+    head = json.loads(content.readline())
+    arrays: dict[str, Any] = {}
     place = content.tell()
     for name, (dtype, shape) in head["arrays"].items():
         place += -place % _ALIGN

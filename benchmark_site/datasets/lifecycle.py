@@ -95,4 +95,4 @@ def delete(dataset: Dataset, with_others_entries: bool) -> None:
 def _lock(dataset: Dataset) -> None:
     """The upload too: of two datasets that are deleted at once, one must find itself the last to use it."""
     list(Upload.objects.filter(pk__in=[dataset.upload_id]).select_for_update().values_list("pk"))
-    get_object_or_404(Dataset.objects.select_for_update().values_list("pk"), pk=dataset.pk)
+    get_object_or_404(Dataset.objects.select_for_update().only("pk"), pk=dataset.pk)

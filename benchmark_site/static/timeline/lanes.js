@@ -34,7 +34,13 @@ const KINDS = {
   values: {
     height: 34,
     marks: (lane, { length }) =>
-      scaled(lane.value.map((value, i) => ({ start: lane.time[i], end: lane.time[i + 1] ?? length, low: value, high: value, text: `${value}`, dot: true }))),
+      scaled(
+        lane.value.flatMap((value, i) => {
+          const start = lane.time[i];
+          const end = Math.min(lane.time[i + 1] ?? length, start + (lane.lasts ?? Infinity));
+          return end < 0 ? [] : { start, end, low: value, high: value, text: `${value}`, dot: true };
+        }),
+      ),
   },
   value_bins: {
     height: 34,

@@ -12,7 +12,15 @@ let data, clock, lanes, start, end, gutter, width, selection, chosen, timer, req
 const x = (time) => Math.round(Math.max(-9, Math.min(width + 9, gutter + ((time - start) / (end - start)) * (width - gutter))));
 const timeAt = (left) => start + (Math.max(0, Math.min(width, left) - gutter) / (width - gutter)) * (end - start);
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
-const fitted = (text, room) => (pen.measureText(text).width <= room || text.length < 3 ? text : fitted(`${text.slice(0, -2)}…`, room));
+
+// Shortened in the middle, since names often differ only in their ends.
+function fitted(text, room) {
+  let short = text;
+  for (let kept = text.length - 5; kept > 0 && pen.measureText(short).width > room; kept--) {
+    short = `${text.slice(0, kept)}…${text.slice(-4)}`;
+  }
+  return short;
+}
 
 function draw() {
   if (!data) return;
@@ -39,7 +47,7 @@ function draw() {
     const [left, right] = [data.periods.start[i], data.periods.end[i]].map((offset) => x(data.start + offset));
     fill(label === 1 ? "accent" : "warn", label === 1 ? 0.09 : 0.2, left, AXIS, Math.max(right - left, 1), height);
   });
-  for (const [time, text] of clock.ticks(start, end, Math.floor((width - gutter) / (end - start < 2e4 ? 90 : 62)))) {
+  for (const [time, text] of clock.ticks(start, end, Math.floor((width - gutter) / (end - start < 2e4 ? 90 : width < 600 ? 50 : 62)))) {
     fill("edge", 0.6, x(time), 6, 1, height);
     Object.assign(pen, { fillStyle: colour("muted"), globalAlpha: 1 });
     if (x(time) + 4 + pen.measureText(text).width < width) pen.fillText(text, x(time) + 4, AXIS / 2);
