@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
 from adlbench.errors import InputError
@@ -177,7 +178,23 @@ def _number(tables: list[pl.DataFrame], column: str) -> tuple[list[pl.DataFrame]
 def _conform(table: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     if table.is_empty():
         return schema.to_frame()
-    return table.select(
+    table = table.select(
         (pl.col(name) if name in table.columns else pl.lit(None)).cast(dtype).alias(name)
         for name, dtype in schema.items()
-    ).sort(schema.names())
+    )
+    return _sort_readings(table) if schema is READINGS else table.sort(schema.names())
+
+
+def _sort_readings(table: pl.DataFrame) -> pl.DataFrame:
+    """What `sort` on all columns gives, several times faster: logs are mostly in order of time already."""
+    table = table.rechunk() if table["time"].is_sorted() else table.sort("time")
+    sensor = table["sensor"].to_numpy()
+    # NumPy's stable sort of small integers is a radix sort.
+    order = np.argsort(sensor.astype(np.min_scalar_type(sensor.max())), kind="stable").astype(np.uint32)
+    sensor, time = sensor[order], table["time"].to_numpy()[order]
+    same = np.zeros(len(order) + 1, bool)
+    same[1:-1] = (time[1:] == time[:-1]) & (sensor[1:] == sensor[:-1])
+    tied = same[1:] | same[:-1]
+    ties = table[order[tied]].select(pl.arg_sort_by(table.columns)).to_series()
+    order[tied] = order[tied][ties.to_numpy()]
+    return table.drop("sensor", "time")[order].with_columns(sensor=sensor, time=time).select(table.columns)

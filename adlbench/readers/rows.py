@@ -10,6 +10,7 @@ from adlbench.clock import DAY, iso_date
 from adlbench.errors import InputError
 from adlbench.readers import limits
 from adlbench.readers.part import LEFT_OUT, REPAIRED, Part, flag
+from adlbench.recording import IDLE
 
 EARLIEST, LATEST = -25_567 * DAY, 84_006 * DAY  # the years 1900 and 2200
 FAR_DAYS = 60
@@ -37,13 +38,25 @@ def tables(parts: list[Part], *kinds: Kind) -> Iterator[tuple[Part, Kind, pl.Dat
                 yield part, kind, table
 
 
-def _leave_out(part: Part, kind: Kind, table: pl.DataFrame) -> pl.DataFrame:
-    """Keep the rows without a problem, and give back the others."""
-    bad = table.filter(pl.col("problem").is_not_null())
+Check = tuple[pl.Expr, str] | tuple[pl.Expr, str, pl.Expr]  # the arguments of `flag`
+
+
+def _leave_out(part: Part, kind: Kind, table: pl.DataFrame, checks: list[Check]) -> pl.DataFrame:
+    """Keep the rows that have no problem and fail no check, and give back the others."""
+    wrong = [check[0] for check in checks]
+    if "problem" in table.columns:
+        wrong.append(pl.col("problem").is_not_null())
+    failed = table.lazy().select(pl.any_horizontal(wrong).fill_null(False)).collect().to_series()
+    bad = table.filter(failed).with_columns(pl.col("^problem$").cast(pl.String))
+    for check in checks:
+        bad = flag(bad, *check)
+    table = table.drop("problem", strict=False)
     if bad.height:
         part.note_rows(bad, LEFT_OUT, pl.col("problem"))
-        table = table.filter(pl.col("problem").is_null())
-    setattr(part, kind.table, table.drop("problem"))
+        table = table.filter(~failed)
+    if "repair" in table.columns:
+        part.note_rows(table.filter(pl.col("repair").is_not_null()), REPAIRED, pl.col("repair"))
+    setattr(part, kind.table, table.drop("repair", strict=False))
     return bad.select("line", "problem")
 
 
@@ -52,24 +65,28 @@ def check_file(part: Part) -> None:
     total, bad = part.readings.height + part.labels.height, []
     for _, kind, table in tables([part]):
         name, start, end = pl.col(kind.name), pl.col(kind.start), pl.col("end")
-        table = flag(table, start.is_null(), "the time is missing")
+        checks: list[Check] = [(start.is_null(), "the time is missing")]
         if "end" not in table.columns:
             table = table.with_columns(end=pl.lit(None, pl.Int64))
         if kind.table == "labels" or "value" not in table.columns:
-            table = flag(table, end.is_null(), "the end is missing")
+            checks.append((end.is_null(), "the end is missing"))
         if kind.table == "readings":
             if "value" not in table.columns:
                 table = table.with_columns(value=1.0)
-            table = flag(table, ~pl.col("value").is_finite().fill_null(False), "the value is missing")
-        table = flag(table, name.fill_null("") == "", f"the {kind.name} is missing")
-        table = flag(table, name.str.len_chars() > limits.NAME_LENGTH.most, "the name {} is too long", name)
+            checks.append((~pl.col("value").is_finite().fill_null(False), "the value is missing"))
+        text = name.cast(pl.String)
+        # Names may be Categorical, and are few: only the distinct ones are measured.
+        lengths = table.select(name.unique()).select(text.str.len_chars()).to_series().drop_nulls()
+        unnamed = text.fill_null("") == "" if (lengths == 0).any() else name.is_null()
+        checks.append((unnamed, f"the {kind.name} is missing"))
+        if (lengths > limits.NAME_LENGTH.most).any():
+            checks.append((text.str.len_chars() > limits.NAME_LENGTH.most, "the name {} is too long", text))
         absurd = ~start.is_between(EARLIEST, LATEST) | ~end.is_between(EARLIEST, LATEST)
-        table = flag(table, absurd, "the year is before 1900 or after 2199")
-        table = flag(table, end < start, "it ends before it starts")
-        if "repair" in table.columns:
-            mended = table.filter(pl.col("repair").is_not_null(), pl.col("problem").is_null())
-            part.note_rows(mended, REPAIRED, pl.col("repair"))
-        bad.append(_leave_out(part, kind, table.drop("repair", strict=False)))
+        checks += [
+            (absurd, "the year is before 1900 or after 2199"),
+            (end < start, "it ends before it starts"),
+        ]
+        bad.append(_leave_out(part, kind, table, checks))
     if part.readings.height and part.readings["end"].is_not_null().any():
         _keep_on_intervals(part)
     if 2 * (count := sum(rows.height for rows in bad)) > total:
@@ -84,13 +101,16 @@ def _keep_on_intervals(part: Part) -> None:
     numeric = IS_NUMERIC.over("sensor") & end.is_not_null()
     part.note_rows(part.readings.filter(numeric), REPAIRED, pl.lit("a number holds until the sensor's next"))
     table = part.readings.with_columns(end=pl.when(~numeric).then(end))
-    _leave_out(part, KINDS[0], flag(table, end.is_not_null() & (value == 0), "the sensor is off in it"))
+    _leave_out(part, KINDS[0], table, [(end.is_not_null() & (value == 0), "the sensor is off in it")])
 
 
 def unify_spellings(parts: list[Part]) -> None:
     """Names that differ only in case, spacing or a full stop are one, spelled as most rows spell it."""
     for kind in KINDS:
-        counts = [(p, t, t.group_by(name=kind.name).len()) for p, _, t in tables(parts, kind)]
+        counts = [
+            (part, table, table.group_by(name=kind.name).len().cast({"name": pl.String}))
+            for part, _, table in tables(parts, kind)
+        ]
         if not counts:
             continue
         totals = pl.concat(count for *_, count in counts).group_by("name").agg(pl.col("len").sum())
@@ -100,7 +120,7 @@ def unify_spellings(parts: list[Part]) -> None:
         totals = totals.with_columns(usual=pl.col("tidy").first().over(key))
         kind.limit.check(totals["usual"].n_unique(), counts[-1][0].file)
         odd = totals.filter(pl.col("name") != pl.col("usual"))
-        name = pl.col(kind.name)
+        name = pl.col(kind.name).cast(pl.String)
         usual = name.replace(odd["name"], odd["usual"])
         for part, table, _ in counts if odd.height else ():
             respelled = table.filter(name.is_in(odd["name"].implode()))
@@ -120,6 +140,7 @@ def drop_repeats(parts: list[Part]) -> None:
                     continue
                 keys = [key for key in table.columns if key != "line" and key in other.columns]
                 shared = other.filter(start.is_between(first, last)).select(keys)
+                shared = shared.cast({kind.name: table.schema[kind.name]})
                 repeats = table.join(shared, on=keys, how="semi", nulls_equal=True)
                 if repeats.height == table.height:
                     part.note(LEFT_OUT, f"its {table.height:,} {kind.table} are also in {file}")
@@ -160,14 +181,16 @@ def drop_strays(parts: list[Part]) -> None:
     )
     outweighed = (2 * rows <= rows.max()) | (~both & both.any())
     kept = np.concatenate(stretches.filter(~(few & outweighed))["days"].to_list())
+    strays = sorted(set(pl.concat(counts)["day"]) - set(kept))
     first, last = int(kept.min()), int(kept.max())
     limits.DAYS.check(last - first, parts[0].file)
     for part, kind, table in tables(parts):
         start, end = pl.col(kind.start), pl.col("end")
         far = f"over {FAR_DAYS} days from the rest of the recording; is the date mistyped?"
-        table = flag(table, ~(start // DAY).is_in(pl.Series(kept).implode()), f"it starts {far}")
-        table = flag(table, end // DAY > last + FAR_DAYS, f"it ends {far}")
+        checks: list[Check] = [(end // DAY > last + FAR_DAYS, f"it ends {far}")]
+        if strays:
+            checks.insert(0, ((start // DAY).is_in(strays), f"it starts {far}"))
         if kind.table == "labels":
-            endless = end - start > LONGEST_LABEL_DAYS * DAY
-            table = flag(table, endless, f"it lasts over {LONGEST_LABEL_DAYS} days; is a year mistyped?")
-        _leave_out(part, kind, table)
+            endless = (end - start > LONGEST_LABEL_DAYS * DAY) & (pl.col("activity").cast(pl.String) != IDLE)
+            checks.append((endless, f"it lasts over {LONGEST_LABEL_DAYS} days; is a year mistyped?"))
+        _leave_out(part, kind, table, checks)

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
+import numpy as np
 import polars as pl
 from charset_normalizer import CharsetMatch, from_bytes
 
@@ -17,7 +18,9 @@ from adlbench.errors import InputError
 from adlbench.readers import limits
 
 HEAD_BYTES = 2**16
+BLOCK_BYTES = 2**22
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"]
+_LINES = pl.Schema({"line": pl.UInt32, "text": pl.String})
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError, OverflowError)
 
 
@@ -30,6 +33,19 @@ def opening(name: str) -> Iterator[None]:
         raise InputError(f"cannot be read: {error.strerror or error}", name) from error
     except _DAMAGE as error:
         raise InputError("the zip is damaged, encrypted or packed by an unusual method", name) from error
+
+
+class Block(NamedTuple):
+    data: bytes  # whole lines of UTF-8, each ending in a line feed
+    first_line: int
+
+    def lines(self) -> pl.DataFrame:
+        """`line` and `text` for every line, blank or not."""
+        # A blank line in front keeps Polars from taking the first bytes for the mark of a compressed file.
+        before = self.first_line - 1
+        return pl.read_lines(b"\n" + self.data, name="text", row_index_name="line", row_index_offset=before)[
+            1:
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +78,48 @@ class Source:
 
     def lines(self) -> pl.DataFrame:
         """`line`, from 1, and `text` for each line that is not blank."""
-        text = _decode(self.read())
-        if text is None:
-            raise InputError("this is not text in a known encoding; save it as UTF-8", self.name)
-        limits.LINES.check(text.count("\n"), self.name)
-        lines = pl.Series("text", [text]).str.split("\n")[0].alias("text").to_frame()
-        return lines.with_row_index("line", 1).filter(pl.col("text").str.contains(r"[^\s\x1a]"))
+        filled = pl.col("text").str.contains(r"[^\s\x1a]")
+        return pl.concat([_LINES.to_frame(), *(block.lines().filter(filled) for block in self.blocks())])
+
+    def blocks(self) -> Iterator[Block]:
+        """The text, a few megabytes at a time."""
+        count, encoding = 0, None
+        wide = b"\0" in self.head  # in UTF-16 and UTF-32, the byte of a line break need not end a line
+        for block in [self.read()] if wide else self._whole_lines():
+            if wide or not block.isascii():
+                encoding = encoding or _encoding(block)
+                try:
+                    block = block.decode(encoding or "ascii").lstrip("\ufeff").encode()
+                except UnicodeError as error:
+                    message = "this is not text in a known encoding; save it as UTF-8"
+                    raise InputError(message, self.name) from error
+            if b"\r" in block:
+                block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            block += b"" if block.endswith(b"\n") else b"\n"
+            breaks = np.frombuffer(block, np.uint8) == ord("\n")
+            first, count = count + 1, count + int(np.count_nonzero(breaks))
+            limits.LINES.check(count, self.name)
+            yield Block(block, first)
+
+    def _whole_lines(self) -> Iterator[bytes]:
+        with opening(self.name), self.open() as stream:
+            while block := stream.read(BLOCK_BYTES):
+                yield block + stream.readline()
+
+
+def _encoding(data: bytes) -> str | None:
+    if data.isascii() and b"\0" not in data:
+        return "ascii"
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=_unlikeliness, default=None)
+    return None if match is None else match.encoding
 
 
 def _decode(data: bytes) -> str | None:
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=_unlikeliness, default=None)
-    if match is None:
+    encoding = _encoding(data)
+    if encoding is None:
         return None
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _unlikeliness(match: CharsetMatch) -> tuple[bool, float, int]:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from adlbench.clock import DAY, MINUTE
+from adlbench.clock import DAY, MINUTE, SECOND
 from adlbench.errors import Question
 from adlbench.readers.part import Context, flag
 
@@ -29,7 +30,9 @@ _COMPACT = r"^((?:19|20)\d\d)(\d\d)(\d\d)[t_ ]?(\d\d):?(\d\d):?(\d\d)([.,z+-].*)
 _QUICK = (
     (r"^\d{4}-\d\d-\d\d \d\d:\d\d:[0-5]\d(\.\d+)?$", "%Y-%m-%d %H:%M:%S%.f"),
     (r"^\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?$", "%Y-%m-%dT%H:%M:%S%.f"),
+    (r"^\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?Z$", "%Y-%m-%dT%H:%M:%S%.fZ"),
 )
+_PLAIN_CLOCK = r"^[^:]*[ Tt_]([01]?[0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]+)?($|[^0-9.,:])"
 _SPREADSHEET_EPOCH_DAY = 25_569
 
 
@@ -44,15 +47,19 @@ def parse_times(table: pl.DataFrame, columns: list[str], file: str, context: Con
     Where any time has an offset or counts from the epoch, a column `utc` marks the rows that are in UTC.
     """
     texts = pl.concat(table.select("line", text=pl.col(name).str.strip_chars()) for name in columns)
-    times, zoned = _quick(texts["text"]), pl.repeat(False, texts.height, eager=True)
-    offsets = pl.DataFrame()
+    times, in_utc = _quick(texts["text"])
+    zoned = times.is_not_null() & in_utc
+    written = (
+        [times.drop_nulls().to_frame("time").select("time", offset=pl.lit(0, pl.Int64))] if in_utc else []
+    )
     rest = texts.with_row_index().filter(times.is_null() & texts["text"].is_not_null())
     if rest.height:
-        rest = _spelled(rest, times.is_not_null().any(), file, context)
+        rest = _by_hour(rest, times.is_not_null().any(), file, context)
         times, zoned = times.scatter(rest["index"], rest["time"]), zoned.scatter(rest["index"], rest["utc"])
-        time = pl.col("time")
-        days = rest.drop_nulls(["time", "offset"]).group_by("offset", day=time // DAY)
-        ends = days.agg(first=time.min(), last=time.max())
+        written.append(rest.select("time", "offset").drop_nulls())
+    offsets, time = pl.DataFrame(), pl.col("time")
+    if written:
+        ends = pl.concat(written).group_by("offset", day=time // DAY).agg(first=time.min(), last=time.max())
         offsets = pl.concat(ends.select("offset", time=name) for name in ("first", "last"))
     for i, name in enumerate(columns):
         parsed, text = times.slice(i * table.height, table.height), pl.col(name)
@@ -67,19 +74,68 @@ def parse_times(table: pl.DataFrame, columns: list[str], file: str, context: Con
     return Times(table, offsets)
 
 
-def _quick(texts: pl.Series) -> pl.Series:
+def _quick(texts: pl.Series) -> tuple[pl.Series, bool]:
+    """The times in one of the usual spellings, and whether that spelling is of UTC."""
     for shape, pattern in _QUICK:
         if texts.head(100).str.contains(shape).any():
             text = pl.when(pl.first().str.contains(shape.replace(r"\d", "[0-9]"))).then(pl.first())
             moments = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
-            return (
-                texts.to_frame().lazy().select((moments.cast(pl.Int64) + 500) // 1000).collect().to_series()
-            )
-    return pl.repeat(None, len(texts), dtype=pl.Int64, eager=True)
+            times = texts.to_frame().lazy().select((moments.cast(pl.Int64) + 500) // 1000).collect()
+            return times.to_series(), pattern.endswith("Z")
+    return pl.repeat(None, len(texts), dtype=pl.Int64, eager=True), False
+
+
+def _split_fraction(tail: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+    """From the text after a clock's whole seconds: the milliseconds, and what follows them."""
+    rest = tail.str.strip_chars_start(".0123456789")
+    digits = (tail.str.len_bytes() - rest.str.len_bytes()).clip(upper_bound=5)
+    tenths = (
+        (tail.str.head(digits).cast(pl.Float64, strict=False) * 10_000).round().cast(pl.Int64, strict=False)
+    )
+    return pl.when(digits == 0).then(0).otherwise((tenths + 5) // 10), rest
+
+
+def _by_hour(rows: pl.DataFrame, others_timed: bool, file: str, context: Context) -> pl.DataFrame:
+    """Add `time`, `offset` and `utc` to rows of `text`.
+
+    Without their minutes and seconds, millions of times are a few thousand texts, and each is read once.
+    """
+    text, clock, plain = pl.col("text"), pl.col("clock"), pl.col("plain")
+    fraction, suffix = _split_fraction(pl.col("tail"))
+    minute, second = (clock.str.slice(at, 2).cast(pl.Int64, strict=False) for at in (0, 3))
+    stems = pl.Categorical(pl.Categories.random())
+    rows = (
+        rows.lazy()
+        .with_columns(
+            text.str.splitn(":", 2).struct.rename_fields(["hour", "clock"]).struct.unnest(),
+            plain=text.str.contains(_PLAIN_CLOCK),
+        )
+        .with_columns(tail=clock.str.slice(5))
+        .select(
+            *("index", "line", "text"),
+            stem=pl.when(plain)
+            .then(pl.concat_str("hour", suffix, separator=":00:00"))
+            .otherwise(text)
+            .cast(stems),
+            past=pl.when(plain).then(minute * MINUTE + second * SECOND + fraction).otherwise(0),
+        )
+        .collect(engine="streaming")
+    )
+    hours = (
+        rows.group_by("stem")
+        .agg(pl.len(), pl.col("line").first(), example=text.first())
+        .sort("line", "example")
+    )
+    hours = hours.with_row_index().with_columns(text=pl.col("stem").cast(pl.String))
+    codes = hours["stem"].to_physical().to_numpy()
+    position = np.zeros(codes.max() + 1, np.uint32)
+    position[codes] = np.arange(len(codes))
+    found = _spelled(hours, others_timed, file, context)[position[rows["stem"].to_physical().to_numpy()]]
+    return found.with_columns(rows["index"], pl.col("time") + rows["past"])
 
 
 def _spelled(rows: pl.DataFrame, others_timed: bool, file: str, context: Context) -> pl.DataFrame:
-    """Add `time`, `offset` and `utc` to rows of `text`."""
+    """The `time`, `offset` and `utc` of each `text`, which stands for `len` rows such as `example`."""
 
     def number(name: str) -> pl.Expr:
         return pl.col(name).cast(pl.Int64, strict=False)
@@ -97,7 +153,7 @@ def _spelled(rows: pl.DataFrame, others_timed: bool, file: str, context: Context
     offset = (number("hours") * 60 + sign * number("minutes").fill_null(0)) * MINUTE
     fields = rows.lazy().with_columns(fields=text.str.extract_groups(_SPELLED)).unnest("fields")
     rows = fields.select(
-        *("index", "line", "text", "a", "b", "c"),
+        *("index", "line", "len", "example", "a", "b", "c"),
         clock=pl.when(valid).then(((hour * 60 + minute) * 60 + second) * 1000 + fraction),
         offset=pl.coalesce(offset, pl.when(pl.col("utc").is_not_null()).then(0)),
         count=pl.col("text").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False),
@@ -134,12 +190,17 @@ def _day(year: str, month: str, day: str) -> pl.Expr:
     full = pl.when(digits == 4).then(number).when(digits == 2).then(1970 + (number + 30) % 100)
     named = (name.str.head(letters).replace_strict(_MONTHS, default=None) for letters in (4, 3))
     text = pl.format("{}-{}-{}", full, pl.coalesce(name.cast(pl.Int64, strict=False), *named), pl.col(day))
-    return text.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int64)
+    overlong = pl.any_horizontal(pl.col(month, day).str.contains("^[0-9]{3}"))
+    return pl.when(~overlong).then(text.str.to_date("%Y-%m-%d", strict=False).cast(pl.Int64))
 
 
 def _dates(rows: pl.DataFrame, file: str, context: Context) -> pl.DataFrame:
     """The `day` of each distinct date, whose fields are `a`, `b` and `c`."""
-    dates = rows.drop_nulls("a").group_by("a", "b", "c").agg(pl.len(), pl.col("line", "text").first())
+    dates = (
+        rows.drop_nulls("a")
+        .group_by("a", "b", "c")
+        .agg(pl.col("len").sum(), pl.col("line", "example").first())
+    )
     orders = {DAY_FIRST: "cba", MONTH_FIRST: "cab", YEAR_FIRST: "abc"}
     dates = dates.with_columns(**{order: _day(*fields) for order, fields in orders.items()})
     plain = (
@@ -176,5 +237,5 @@ def _order(dates: pl.DataFrame, file: str, context: Context) -> str:
     if len(choices) == 1:
         return best
     example = fits[best].sort("line").row(0, named=True)
-    text = f"The date in {example['text']!r} can be read in more than one way. Which part comes first?"
+    text = f"The date in {example['example']!r} can be read in more than one way. Which part comes first?"
     return context.ask(Question("date_order", text, choices, file), example["line"])
