@@ -16,6 +16,7 @@ STUCK = DAY
 SILENT = 2 * DAY
 MISSED = 15  # a silence counts if the sensor would usually have fired in this many of its hours
 FEW_READINGS = 10
+MANY_READINGS = 100
 FEW_LABELS = 5
 
 
@@ -124,7 +125,8 @@ def _sensors(overview: Overview, heard: Flags) -> Iterator[Finding]:
             continue
         # By hours, since firings come in bursts.
         busy_hours = 1 + np.count_nonzero(np.diff(on // HOUR))
-        if busy_hours * length >= MISSED * int(awake[-1] - length):
+        rest = int(awake[-1] - length)
+        if busy_hours * length >= MISSED * rest or (len(on) >= MANY_READINGS and length >= 3 * rest):
             yield Finding("silent", length, name, f"is silent for {_length(end - start)}", start, end, sensor)
 
 
