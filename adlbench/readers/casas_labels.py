@@ -135,7 +135,7 @@ def _pair_marks(marks: pl.DataFrame, logs: list[Log]) -> pl.DataFrame:
     # Where two files hold the same marks, each pair is made once.
     marks = marks.filter(pl.col("file") == pl.col("file").min().over("key", "time", "mark"))
     pairs, lone = [], []
-    for _, rows in groupby(marks.select("key", "mark", *Mark._fields).rows(), itemgetter(0)):
+    for _, rows in groupby(marks.select("key", "mark", *Mark._fields).iter_rows(), itemgetter(0)):
         begun: list[Mark] = []
         previous = END
         for _, moment in groupby(rows, itemgetter(2)):

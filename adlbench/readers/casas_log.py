@@ -26,6 +26,7 @@ _SPACE = r"[ \t\xa0]"
 _DATE = r"[0-9]{1,4}[-/.]\w{1,9}[-/.][0-9]{1,4}"
 _CLOCK = r"[0-9]{1,2}:[0-9]{1,2}:[0-9]{1,2}(?:[.,][0-9]+)?(?: ?[AaPp][Mm]\b)?"
 _SEPARATORS = " ,;|"  # a space stands for any run of spaces and tabs
+_NOISE = r'"|\x00|\x1b\[[0-9;]*m'  # quotes, a logger's padding and a terminal's colours
 _STAMP = 26  # characters in a date and a time with microseconds
 _SAMPLE_LINES = 200
 _DOUBLED_TIMES = 3  # in a row
@@ -61,9 +62,10 @@ def layout(source: Source) -> Layout | None:
         if 2 * max(single, paired) <= len(lines):
             continue
         first = next(i for i, line in enumerate(lines) if re.match(stamp, line))
-        above, fields = lines[first - 1], len(re.split(gap, lines[first]))
+        above, fields = lines[first - 1], sum(map(bool, re.split(gap, lines[first])))
         # Date and time may share one name in a header with tabs.
-        named = len(re.split(gap, above)) in (fields, fields - ("\t" in above))
+        names = sum(map(bool, re.split(gap, above)))
+        named = names in (fields, fields - ("\t" in above))
         if first and ((named and not re.search(r"\d:\d", above)) or find_header(source)):
             return None
         return Layout(separator, paired=2 * single <= len(lines))
@@ -156,13 +158,18 @@ def _odd_lines(lines: pl.DataFrame, separator: str, file: str, context: Context)
 
 
 def _fields(texts: pl.Series, found: Layout) -> pl.DataFrame:
-    text = pl.col("text").str.replace_all('"', "").str.replace_all(_gap(found.separator), "\t")
+    text = pl.col("text").str.replace_all(_NOISE, "").str.replace_all(_gap(found.separator), "\t")
     text = text.str.strip_prefix("\t").str.strip_chars_end()
     names = ["sensor", "second", "value", "label"] if found.paired else ["sensor", "value", "label"]
     fields = text.str.splitn("\t", len(names)).struct.rename_fields(names).struct.unnest()
     table = texts.to_frame("text").select(fields)
     table = table.with_columns(
         pl.col("label").str.replace_all(r"\s+", " ").str.strip_chars().replace("", None)
+    )
+    # A spreadsheet may have written residents and tasks as 2.0.
+    label = pl.col("label")
+    table = table.with_columns(
+        pl.when(label.str.contains(r"^[0-9. ]+$")).then(label.str.replace_all(r"\.0+\b", "")).otherwise(label)
     )
     if not found.paired:
         return table

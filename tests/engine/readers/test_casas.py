@@ -249,6 +249,11 @@ def test_readings_in_a_table_join_those_of_the_log(load):
     assert values(load({"data.txt": log("M001 ON", "M001 OFF"), "extra.csv": table}), "M001") == [1, 0, 1]
 
 
+def test_a_title_and_numbers_from_a_spreadsheet_change_nothing(load):
+    saved = "Session 1,,,,,\n" + TWO_RESIDENTS.replace(",1,", ",1.0,").replace(",2\n", ",2.0\n")
+    assert load({"p01.csv": saved}) == load({"p01.csv": TWO_RESIDENTS})
+
+
 def test_a_table_with_a_header_is_not_casas(load):
     home = load({"data.csv": "date,time,sensor,value\n" + log("M1,ON", "M1,OFF", "M1,ON", separator=",")})
     assert home.origin.format == "csv"
