@@ -190,11 +190,14 @@ def _sort_readings(table: pl.DataFrame) -> pl.DataFrame:
     table = table.rechunk() if table["time"].is_sorted() else table.sort("time")
     sensor = table["sensor"].to_numpy()
     # NumPy's stable sort of small integers is a radix sort.
-    order = np.argsort(sensor.astype(np.min_scalar_type(sensor.max())), kind="stable").astype(np.uint32)
-    sensor, time = sensor[order], table["time"].to_numpy()[order]
+    order = np.argsort(sensor.astype(np.min_scalar_type(sensor.max())), kind="stable")
+    counts = np.bincount(sensor)
+    sensor, time = np.arange(len(counts), dtype=np.int32).repeat(counts), table["time"].to_numpy().take(order)
     same = np.zeros(len(order) + 1, bool)
     same[1:-1] = (time[1:] == time[:-1]) & (sensor[1:] == sensor[:-1])
     tied = same[1:] | same[:-1]
     ties = table[order[tied]].select(pl.arg_sort_by(table.columns)).to_series()
     order[tied] = order[tied][ties.to_numpy()]
-    return table.drop("sensor", "time")[order].with_columns(sensor=sensor, time=time).select(table.columns)
+    rows = pl.Series(order, dtype=pl.UInt32)
+    rest = [column.gather(rows) for column in table.select("value", "end") if column.count()]
+    return table.with_columns(rest, sensor=sensor, time=time)

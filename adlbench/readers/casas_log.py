@@ -75,36 +75,36 @@ def layout(source: Source) -> Layout | None:
 def read_log(source: Source, part: Part, context: Context) -> Log:
     found = layout(source)
     assert found is not None
-    message = pl.col("message").cast(pl.Categorical(pl.Categories.random()))
-    tables, odd = [], []
+    coded = pl.Categorical(pl.Categories.random())
+    message = pl.col("message").cast(coded)
+    tables, odd = [], [pl.DataFrame(schema={"line": pl.UInt32, "text": pl.String})]
     for block in source.blocks():
-        lines = block.lines()
-        usual, time, length = _usual_stamps(block.data, found.separator)
-        odd.append(lines.filter(~usual))
-        lines = lines.with_columns(time=time, message=pl.col("text").str.slice(pl.Series(length))).drop(
-            "text"
-        )
-        tables.append(lines.filter(usual).with_columns(message))
+        usual, time, ends = _usual_stamps(block.data, found.separator)
+        if not usual.all():
+            odd.append(block.lines().filter(~usual))
+        if usual.any():
+            lines = np.flatnonzero(usual).astype(np.uint32) + np.uint32(block.first_line)
+            messages = _messages(block.data, ends[usual], coded).filter(usual)
+            tables.append(pl.DataFrame({"line": lines, "time": time[usual], "message": messages}))
     others = _odd_lines(pl.concat(odd), found.separator, part.file, context)
     tables.append(others.filter(pl.col("problem").is_null()).select("line", "time", message))
     events = pl.concat(tables, rechunk=True)
     del tables
-    texts = events["message"].unique()
-    texts = texts.gather(texts.to_physical().arg_sort()).cast(
-        pl.String
-    )  # codes count from 0, and all are used
+    codes = events["message"].to_physical().to_numpy()  # they count from 0, and all are used
+    example = np.zeros(int(codes.max()) + 1 if len(codes) else 0, np.uint32)
+    example[codes] = np.arange(len(codes), dtype=np.uint32)
+    texts, line = events["message"].gather(example).cast(pl.String), events["line"].gather(example)
     events = events.with_columns(pl.col("message").to_physical())
     if not events["time"].is_sorted():
         events = events[np.argsort(events["time"].to_numpy(), kind="stable")]
     events = _drop_doubles(events, part)
-    codes, line = events["message"].to_numpy(), np.zeros(len(texts), np.uint32)
-    line[codes] = events["line"].to_numpy()
-    messages = _fields(texts, found).with_columns(line=line, count=np.bincount(codes, minlength=len(texts)))
+    codes = events["message"].to_numpy()
+    messages = _fields(texts, found).with_columns(line=line, count=np.bincount(codes))
     return Log(part, found, events, messages, others.drop_nulls("problem").select("line", "problem"))
 
 
 def _usual_stamps(data: bytes, separator: str) -> tuple[Flags, Ints, Ints]:
-    """For each line: whether it opens like `2011-06-15 00:06:32.8344`, that time, and its length as text.
+    """For each line: whether it opens like `2011-06-15 00:06:32.8344`, that time, and where it ends.
 
     Arithmetic on bytes at fixed places is several times faster than any parser of times.
     """
@@ -145,7 +145,17 @@ def _usual_stamps(data: bytes, separator: str) -> tuple[Flags, Ints, Ints]:
     counts = np.diff(heads, append=len(date))
     usual &= days.is_not_null().to_numpy().repeat(counts)
     clock = ((hour * 60 + minute) * 60 + second) * 1000 + (number(20, 21, 22, 23) + 5) // 10
-    return usual, (days.fill_null(0).to_numpy() * DAY).repeat(counts) + clock, length
+    return usual, (days.fill_null(0).to_numpy() * DAY).repeat(counts) + clock, after
+
+
+def _messages(data: bytes, ends: Ints, coded: pl.Categorical) -> pl.Series:
+    """What follows the time on each line. With a mark there, the CSV parser need not copy the rest."""
+    marked = bytearray().join([b"stamp\x1fmessage\n", data.replace(b"\x1f", b" ")])
+    np.frombuffer(marked, np.uint8)[-len(data) :][ends] = 0x1F
+    schema = {"stamp": pl.String(), "message": coded}
+    return pl.read_csv(
+        bytes(marked), separator="\x1f", quote_char=None, schema=schema, columns=[1]
+    ).to_series()
 
 
 def _odd_lines(lines: pl.DataFrame, separator: str, file: str, context: Context) -> pl.DataFrame:
