@@ -49,7 +49,14 @@ class Layout(NamedTuple):
 
 
 def has_times(head: list[Row]) -> bool:
-    return 3 * sum(any(map(_is_timely, row.cells)) for row in head) >= max(len(head), 1)
+    """A date in a note, such as when the file was exported, does not make a row of data."""
+
+    def timed(cells: list[str]) -> bool:
+        if sum(map(bool, cells)) > 2:
+            return any(map(_is_timely, cells))
+        return any(re.search(f"{_CLOCK}|{_COUNTED}", cell) for cell in cells)
+
+    return 3 * sum(timed(row.cells) for row in head) >= max(len(head), 1)
 
 
 def find_layout(file: str, head: list[Row], context: Context, header: int | None = None) -> Layout | None:

@@ -55,7 +55,9 @@ def test_a_dropped_folder_of_150_files_arrives_whole(page, tmp_path, zipped):
     dropped = tmp_path / "Busy flat"
     dropped.mkdir()
     for i in range(150):
-        (dropped / f"{i}.csv").write_text(f"time,sensor,value\n2024-03-13 07:00,door {i},on\n")
+        (dropped / f"{i}.csv").write_text(
+            f"time,sensor,value\n2024-03-13 07:{i // 60:02}:{i % 60:02},door {i},on\n"
+        )
     if zipped:
         dropped = shutil.make_archive(dropped, "zip", dropped)
     sign_up(page)

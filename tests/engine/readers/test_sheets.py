@@ -59,7 +59,13 @@ def clean(load):
 def test_sheets_with_titles_and_date_cells_equal_csv_files(load, clean, options):
     tables = {name: [("My flat",), (), *rows] for name, rows in TABLES.items()}
     tables["Events"].append(("soon", "door", "on"))
-    recording = load({"b.xlsx": workbook(tables | {"Notes": [("Hello",)], "Spare": []}, (1, 2), **options)})
+    recording = load(
+        {
+            "b.xlsx": workbook(
+                tables | {"Notes": [("Exported on 2024-04-25",)], "Spare": []}, (1, 2), **options
+            )
+        }
+    )
     assert recording == clean
     report = recording.origin.report.select("file", "line").rows()
     assert {("home/b.xlsx [Events]", 8), ("home/b.xlsx [Notes]", None)} <= set(report)
