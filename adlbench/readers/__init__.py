@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
 
 from adlbench.errors import InputError
-from adlbench.readers import archives, clutter, grids, homes, rows
+from adlbench.readers import archives, canonical, clutter, grids, homes, rows
 from adlbench.readers.answers import Interview, check_answers
 from adlbench.readers.formats import FORMATS
 from adlbench.readers.part import LEFT_OUT, Answers, Context, Part, report_row
@@ -47,11 +47,14 @@ def read_homes(
     check_answers(answers or {})
     given = {key: answer for key, answer in (answers or {}).items() if answer is not None}
     with ExitStack() as stack:
-        context = Interview(archives.unpack(files, stack), given)
+        exports, sources = canonical.take(archives.unpack(files, stack))
+        context = Interview(sources, given)
         with context.reopening(any_file=False):
             parts, passed_over = _read_parts(context, progress)
+    if exports and not parts:
+        return exports
     with context.reopening(any_file=True):
-        return _assemble(parts, passed_over, context, progress)
+        return exports + _assemble(parts, passed_over, context, progress)
 
 
 def _assemble(

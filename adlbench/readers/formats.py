@@ -8,6 +8,15 @@ FORMATS: Registry[Format] = Registry(
     {
         "kasteren-mat": "adlbench.readers.kasteren:MATLAB",
         "kasteren-text": "adlbench.readers.kasteren:TEXT",
+        "mit": "adlbench.readers.mit:FORMAT",
+        "ordonez": "adlbench.readers.ordonez:FORMAT",
+        "ucami": "adlbench.readers.ucami:FORMAT",
+        "aras": "adlbench.readers.aras:FORMAT",
+        "home-assistant": "adlbench.readers.home_assistant:FORMAT",
+        "pyadlml": "adlbench.readers.pyadlml:FORMAT",
+        "casas": "adlbench.readers.casas:FORMAT",
+        "workbook": "adlbench.readers.sheets:WORKBOOK",
+        "parquet": "adlbench.readers.sheets:PARQUET",
         "csv": "adlbench.readers.delimited:CSV",
     },
 )

@@ -32,7 +32,7 @@ _LIMITS = {
 _UNPACKED = limits.Limit(2**30, "unpacked bytes in a workbook")
 
 
-def _tables(source: Source, kind: str) -> Iterator[tuple[str, pl.DataFrame]]:
+def text_tables(source: Source, kind: str) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each table, under the name by which questions and the report call it."""
     data = source.read()
     if data.startswith(_ZIP):
@@ -66,7 +66,7 @@ def _tables(source: Source, kind: str) -> Iterator[tuple[str, pl.DataFrame]]:
 
 
 def _read(kind: str, source: Source, context: Context) -> Iterator[Part]:
-    for file, cells in _tables(source, kind):
+    for file, cells in text_tables(source, kind):
         head = []
         if cells.width:
             cells = cells.with_row_index("line", 1).filter(pl.any_horizontal(pl.exclude("line") != ""))

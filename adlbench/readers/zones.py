@@ -124,7 +124,7 @@ def _zone(zoned: list[Part], local: bool, context: Context) -> str | None:
 
 def _asked(question: Question, context: Context) -> str:
     answer = str(context.ask(question)).strip()
-    zone = next((name for name in _zones() if name.casefold() == answer.casefold()), None)
+    zone = next((name for name in known_zones() if name.casefold() == answer.casefold()), None)
     if zone is None:
         raise NeedsAnswer(replace(question, problem=f"there is no time zone {answer!r}"))
     return zone
@@ -139,11 +139,11 @@ def _fitting(written: pl.DataFrame) -> str | None:
 
 def _candidates(fixed: str) -> Iterator[str]:
     yield from filter(_known_to_polars, [fixed, *_FAMILIAR.split()])
-    yield from (name for name in _zones() if "/" in name)
+    yield from (name for name in known_zones() if "/" in name)
 
 
 @cache
-def _zones() -> list[str]:
+def known_zones() -> list[str]:
     return sorted(filter(_known_to_polars, available_timezones()))
 
 

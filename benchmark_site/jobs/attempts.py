@@ -95,8 +95,11 @@ def _tidy_on_commit(job: Job) -> None:
 
 def tidy(job: Job) -> None:
     """Delete the files that an ended attempt wrote but did not record."""
-    if job.entry_id:
-        if not Fold.objects.filter(entry=job.entry_id, predictions_file=job.predictions_file).exists():
+    if job.entry:
+        dataset = job.entry.benchmark.dataset
+        if not Dataset.objects.filter(pk=dataset.pk).exists():
+            delete_folder(dataset.folder)
+        elif not Fold.objects.filter(entry=job.entry_id, predictions_file=job.predictions_file).exists():
             default_storage.delete(job.predictions_file)
     elif not Dataset.objects.filter(key=job.dataset_key(0)).exists():
         for position in count():

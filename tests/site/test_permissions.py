@@ -5,12 +5,14 @@ import re
 from typing import NamedTuple
 
 import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.urls import URLResolver, get_resolver
 
 from benchmark_site.api.root import api
 from benchmark_site.benchmarks.models import Entry
-from benchmark_site.datasets.models import Upload
+from benchmark_site.datasets.models import Dataset, Upload
 from benchmark_site.datasets.services import set_visibility
 
 OWNERS_NAMES = re.compile(rb"Owner.{1,6}s (home|files)")  # of the dataset and the upload, however escaped
@@ -31,6 +33,8 @@ ADD = Rule({"owner"}, EVERYONE - {"anonymous"})
 CONTROL = Rule({"owner"}, {"owner", "teammate"})  # the entry is the teammate's
 OWNER = Rule({"owner"}, {"owner"})
 
+DOWNLOADS = ("report.csv", "csv.zip", "parquet.zip")
+
 # The method and route, the rule, and a body that passes validation.
 ROUTES = [
     ("GET ", OPEN),
@@ -44,6 +48,12 @@ ROUTES = [
     ("POST uploads/{}/", OWNER),
     ("GET datasets/{}/", READ),
     ("POST datasets/{}/visibility/", OWNER, {"visibility": "public"}),
+    *((f"GET datasets/{{}}/{part}", READ) for part in ("timeline/", *DOWNLOADS)),
+    *((f"GET datasets/{{}}/{part}", OWNER) for part in ("original", "edit/", "periods/", "delete/")),
+    *((f"POST datasets/{{}}/{part}/", OWNER) for part in ("edit", "periods", "delete", "archive", "restore")),
+    ("GET datasets/archived/", SIGNED_IN),
+    ("GET catalogue/", OPEN),
+    ("POST catalogue/kasteren/", SIGNED_IN),
     ("GET benchmarks/{}/", READ),
     ("POST benchmarks/{}/", ADD, {"models": ["nb"]}),
     ("GET entries/{}/", READ),
@@ -54,10 +64,20 @@ ROUTES = [
     ("GET api/v1/methods", OPEN),
     ("POST api/v1/uploads", SIGNED_IN),
     ("GET api/v1/uploads/{}", OWNER),
+    ("DELETE api/v1/uploads/{}", OWNER),
     ("POST api/v1/uploads/{}/answers", OWNER),
     ("GET api/v1/datasets", OPEN),
     ("GET api/v1/datasets/{}", READ),
     ("PATCH api/v1/datasets/{}", OWNER, {"visibility": "public"}),
+    ("DELETE api/v1/datasets/{}", OWNER),
+    *(
+        (f"GET api/v1/datasets/{{}}/{part}", READ)
+        for part in ("profile", "timeline", "periods", "versions", *DOWNLOADS)
+    ),
+    ("GET api/v1/datasets/{}/original", OWNER),
+    ("POST api/v1/datasets/{}/versions", OWNER, {"periods": []}),
+    ("GET api/v1/catalogue", OPEN),
+    ("POST api/v1/catalogue/kasteren", SIGNED_IN),
     ("GET api/v1/benchmarks/{}", READ),
     ("POST api/v1/benchmarks/{}/runs", ADD, {"models": ["nb"]}),
     ("GET api/v1/benchmarks/{}/leaderboard", READ),
@@ -89,11 +109,18 @@ def refused(response):
 
 
 @pytest.mark.parametrize("visibility", ["private", "public"])
-def test_each_route_lets_in_only_whom_it_should(visit, owner, teammate, outsider, entry, visibility):
+def test_each_route_lets_in_only_whom_it_should(
+    visit, owner, teammate, outsider, entry, visibility, monkeypatch
+):
     dataset = entry.benchmark.dataset
     set_visibility(dataset, visibility)
     Entry.objects.update(owner=teammate)
-    upload = Upload.objects.create(owner=owner, name="Owner's files", status="needs_input")
+    upload = Upload.objects.create(
+        owner=owner, name="Owner's files", status="needs_input", file_names=["a.csv"]
+    )
+    default_storage.save(upload.stored_files()[0][1], ContentFile("time,sensor"))
+    Dataset.objects.update(upload=upload)
+    monkeypatch.setattr("benchmark_site.catalogue.services.KEYS", {})  # so that nothing is downloaded
     ids = {
         "uploads": upload.pk,
         "datasets": dataset.pk,
