@@ -84,8 +84,8 @@ def read_log(source: Source, part: Part, context: Context) -> Log:
             odd.append(block.lines().filter(~usual))
         if usual.any():
             lines = np.flatnonzero(usual).astype(np.uint32) + np.uint32(block.first_line)
-            messages = _messages(block.data, ends[usual], coded).filter(usual)
-            tables.append(pl.DataFrame({"line": lines, "time": time[usual], "message": messages}))
+            said = _messages(block.data, ends[usual], coded).filter(usual)
+            tables.append(pl.DataFrame({"line": lines, "time": time[usual], "message": said}))
     others = _odd_lines(pl.concat(odd), found.separator, part.file, context)
     tables.append(others.filter(pl.col("problem").is_null()).select("line", "time", message))
     events = pl.concat(tables, rechunk=True)
