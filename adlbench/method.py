@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any, Self
 
 from adlbench.errors import InputError
+from adlbench.models.tuning import candidates, describe
 from adlbench.registry import MODELS, REPRESENTATIONS
 
 MAX_SEED = 2**31 - 1
@@ -37,25 +39,26 @@ class Method:
     ) -> Self:
         """Check a user's choices. A model that is always online is marked so without being asked."""
         model_class = MODELS.find(model)
-        representation = representation or model_class.default_representation
+        choices = candidates(model_class, parameters or {}, model)
+        cores = list(dict.fromkeys(map(model_class.core, choices)))
+        representation = representation or cores[0].default_representation
         features = REPRESENTATIONS.find(representation)
-        resolved = model_class.parameter_class.parse(parameters or {}, model)
         if not 0 <= seed <= MAX_SEED:
             raise InputError(f"the seed must be between 0 and {MAX_SEED}")
-        if features.kind not in model_class.accepts:
+        if not all(features.kind in core.accepts for core in cores):
             raise MismatchError(f"{model} cannot use {representation}, whose features are {features.kind}")
-        if online and "online" not in model_class.modes:
+        if online and not all("online" in core.modes for core in cores):
             raise MismatchError(f"{model} has no online mode")
         if online and features.looks_ahead:
             raise MismatchError(f"{representation} looks ahead, so it cannot be used online")
-        online = online or ("offline" not in model_class.modes and not features.looks_ahead)
+        online = online or not (features.looks_ahead or any("offline" in core.modes for core in cores))
         return cls(
             model,
             representation,
-            resolved.model_dump(mode="json"),
+            describe(choices),
             online,
             seed,
-            model_class.version,
+            model_class.version + 1000 * sum(core.version for core in cores if core is not model_class),
             features.version,
         )
 
@@ -63,11 +66,25 @@ class Method:
     def name(self) -> str:
         """Such as `crf (c2=0.1) on last`: only what differs from the defaults is spelled out."""
         defaults = MODELS.find(self.model).parameter_class().model_dump(mode="json")
-        changed = [f"{key}={value}" for key, value in self.parameters.items() if value != defaults.get(key)]
+        changed = [
+            f"{key}={_brief(value)}" for key, value in self.parameters.items() if value != defaults.get(key)
+        ]
         if self.seed:
             changed.append(f"seed={self.seed}")
         options = f" ({', '.join(changed)})" if changed else ""
         return f"{self.model}{options} on {self.representation}"
+
+
+def _brief(value: Any) -> str:
+    """Long text, such as a rule set, goes by the start of its hash."""
+    if isinstance(value, list):
+        return "|".join(map(_brief, value))
+    text = str(value).removesuffix(".0" if isinstance(value, float) else "")
+    return (
+        text
+        if len(text) <= 30 and "\n" not in text
+        else "#" + sha256(text.encode(errors="replace")).hexdigest()[:6]
+    )
 
 
 def plan_grid(

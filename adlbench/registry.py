@@ -52,3 +52,4 @@ REPRESENTATIONS: "Registry[Representation]" = Registry(
         "changepoint+last": "adlbench.representations:CHANGEPOINT_AND_LAST",
     },
 )
+CLASSIC = ("raw", "changepoint", "last", "changepoint+last")  # those of van Kasteren et al. 2010

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from adlbench.errors import TrainingError
 from adlbench.method import Method
 from adlbench.metrics import confusion
 from adlbench.models.base import Setting
+from adlbench.models.tuning import build, candidates
 from adlbench.protocols import Task
 from adlbench.registry import MODELS, REPRESENTATIONS
 from adlbench.timeline import Sequence
@@ -24,6 +26,7 @@ class FoldResult:
     probabilities: Floats | None  # (test slices, classes)
     counts: dict[int, Ints]  # (true, predicted) for each test day, by its position in Task.days
     seconds: float
+    chosen: dict[str, Any]  # within the training days
 
 
 def count_by_day(task: Task, spans: Iterable[int], predictions: Iterable[Labels]) -> dict[int, Ints]:
@@ -40,16 +43,18 @@ class Run:
     def __init__(self, task: Task, method: Method) -> None:
         self.task, self.method = task, method
         self.model_class = MODELS.find(method.model)
-        self.parameters = self.model_class.parameter_class.parse(method.parameters, method.model)
-        self.setting = Setting(task.classes, method.online, method.seed)
+        self.choices = candidates(self.model_class, method.parameters, method.model)
+        self.setting = Setting(task.classes, method.online, method.seed, task.protocol.ranking_metric)
         features = REPRESENTATIONS.find(method.representation).compute(task.timeline)
-        self.sequences = [Sequence(features[s.slices], task.timeline, s.slices, s.tag) for s in task.spans]
+        self.sequences = [
+            Sequence(features[s.slices], task.timeline, s.slices, s.tag, s.day) for s in task.spans
+        ]
         self.labels = [task.truth[span.slices] for span in task.spans]
 
     def fold(self, index: int, probabilities: bool = False) -> FoldResult:
         began = perf_counter()
         train, test = (spans.tolist() for spans in self.task.folds[index])
-        model = self.model_class(self.parameters, self.setting)
+        model = build(self.model_class, self.choices, self.setting)
         try:
             model.fit([self.sequences[i] for i in train], [self.labels[i] for i in train])
         except TrainingError as error:
@@ -65,4 +70,5 @@ class Run:
             None if shares is None else np.concatenate(shares),
             count_by_day(self.task, test, predicted),
             perf_counter() - began,
+            model.chosen,
         )

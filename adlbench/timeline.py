@@ -78,6 +78,7 @@ class Sequence:
     timeline: Timeline
     span: slice  # of the timeline
     tag: str | None = None
+    day: int = 0  # sequences of one day are held out together
 
     def __len__(self) -> int:
         return len(self.features)

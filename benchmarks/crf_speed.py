@@ -19,12 +19,11 @@ from adlbench.errors import ADLBenchError, TrainingError
 from adlbench.method import Method
 from adlbench.models.crf.model import ConditionalRandomField, CrfParameters
 from adlbench.models.crfsuite import CrfsuiteParameters, estimators, failure_of, items_of
-from adlbench.registry import REPRESENTATIONS
+from adlbench.registry import CLASSIC, REPRESENTATIONS
 from adlbench.run import Run
 from adlbench.timeline import Sequence
 from benchmarks.homes import DATA, HOMES, standard_task
 
-CLASSIC = ["raw", "changepoint", "last", "changepoint+last"]
 KASTEREN_MEAN, KASTEREN_LEAST, OTHER_LEAST = 40, 15, 8
 
 

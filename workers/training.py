@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import lru_cache
 from time import monotonic
 
-from adlbench.errors import TrainingError
+from adlbench.errors import ADLBenchError, TrainingError
 from adlbench.method import Method
 from adlbench.protocols import Protocol, prepare
 from adlbench.registry import MODELS, REPRESENTATIONS
@@ -57,13 +57,10 @@ def _compute(job: Job, run: Run) -> list[FoldResult]:
 
 def _check_versions(entry: Entry) -> None:
     method = entry.run_method()
+    current = Method.resolve(method.model, method.representation, method.parameters, method.online)
     for name, launched, here in [
-        (method.model, method.model_version, MODELS.find(method.model).version),
-        (
-            method.representation,
-            method.representation_version,
-            REPRESENTATIONS.find(method.representation).version,
-        ),
+        (method.model, method.model_version, current.model_version),
+        (method.representation, method.representation_version, current.representation_version),
     ]:
         if launched != here:
             raise TrainingError(
@@ -85,5 +82,5 @@ def warm_up() -> None:
         representation.compute(task.timeline)
     for name, model in MODELS.items():
         for mode in model.modes:
-            with suppress(TrainingError):  # so small a home may not suit it, and its score is of no use
+            with suppress(ADLBenchError):  # so small a home may not suit it, and its score is of no use
                 Run(task, Method.resolve(name, online=mode == "online")).fold(0, probabilities=True)

@@ -22,6 +22,7 @@ class Setting:
     classes: tuple[str, ...]  # labels are indices into these
     online: bool = False
     seed: int = 0
+    metric: str = "macro_f1"  # what the benchmark ranks by, and so what tuning aims at
     # For work on a single training sequence that other folds need too. Never put fitted weights here:
     # they have seen the days that the next fold holds out.
     memo: dict[Any, Any] = field(default_factory=dict)
@@ -39,6 +40,14 @@ class Model(ABC, Generic[P]):
 
     def __init__(self, parameters: P, setting: Setting) -> None:
         self.parameters, self.setting = parameters, setting
+        self.chosen: dict[
+            str, Any
+        ] = {}  # what `fit` chose within the training days, to be shown with the run
+
+    @classmethod
+    def core(cls, parameters: P) -> "type[Model[Any]]":
+        """The class whose representations and modes apply: another, for a model that wraps one."""
+        return cls
 
     @abstractmethod
     def fit(self, sequences: list[Sequence], labels: list[Labels]) -> Self: ...

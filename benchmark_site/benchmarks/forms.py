@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from adlbench.method import MAX_SEED
 from adlbench.parameters import Parameters
-from adlbench.registry import MODELS, REPRESENTATIONS
+from adlbench.registry import CLASSIC, MODELS, REPRESENTATIONS
 
 TICKED_MODELS = ("nb", "hmm", "crf")
 BOUNDS = {
@@ -92,7 +92,7 @@ class LaunchForm(forms.Form):
     )
     representations = forms.MultipleChoiceField(
         choices=lambda: [(name, name) for name in REPRESENTATIONS],
-        initial=lambda: list(REPRESENTATIONS),
+        initial=CLASSIC,
         required=False,
     )
     online = forms.BooleanField(

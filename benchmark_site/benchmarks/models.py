@@ -94,6 +94,7 @@ class Fold(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="fold_results")
     index = models.PositiveIntegerField()
     counts = models.JSONField()  # rows of day, true class, predicted class and slices, without the zeros
+    chosen = models.JSONField(default=dict)  # parameters that were tuned within its training days
     predictions_file = models.CharField(max_length=200)  # folds that were computed together share one
 
     class Meta:

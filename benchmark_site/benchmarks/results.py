@@ -34,7 +34,13 @@ def write_predictions(name: str, results: list[FoldResult]) -> str:
 def record_folds(entry: Entry, results: list[FoldResult], predictions_file: str) -> None:
     """Add folds to an entry whose row the caller has locked, and score it once it has them all."""
     Fold.objects.bulk_create(
-        Fold(entry=entry, index=result.fold, counts=_sparse(result.counts), predictions_file=predictions_file)
+        Fold(
+            entry=entry,
+            index=result.fold,
+            counts=_sparse(result.counts),
+            chosen=result.chosen,
+            predictions_file=predictions_file,
+        )
         for result in results
     )
     entry.folds_done += len(results)

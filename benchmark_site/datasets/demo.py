@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from adlbench.registry import REPRESENTATIONS
+from adlbench.registry import CLASSIC
 from adlbench.simulator import simulate
 from benchmark_site.benchmarks.runs import launch
 from benchmark_site.datasets.models import Dataset
@@ -24,7 +24,7 @@ def add_simulated_home() -> None:
     try:
         with transaction.atomic():
             draft.save()
-            launch(None, draft.benchmarks[0], ["nb", "hmm", "crf"], list(REPRESENTATIONS))
+            launch(None, draft.benchmarks[0], ["nb", "hmm", "crf"], list(CLASSIC))
     finally:
         if not Dataset.objects.filter(key=draft.dataset.key).exists():
             draft.discard()

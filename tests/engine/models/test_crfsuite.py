@@ -28,7 +28,7 @@ def training(run, fold):
 
 
 def fitted(run, fold=0):
-    return run.model_class(run.parameters, run.setting).fit(*training(run, fold))
+    return run.model_class(*run.choices, run.setting).fit(*training(run, fold))
 
 
 def small(seed=0, **parameters):
