@@ -5,7 +5,7 @@ import sys
 import typer
 
 from adlbench.errors import ADLBenchError, InputError
-from benchmark_site.cli import engine, site
+from benchmark_site.cli import engine, reproduce, site
 from benchmark_site.cli.output import printable
 
 app = typer.Typer(
@@ -14,7 +14,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (site.serve, site.token, site.fetch, engine.inspect, engine.evaluate, engine.methods):
+for command in (
+    site.serve,
+    site.token,
+    site.fetch,
+    engine.inspect,
+    engine.evaluate,
+    engine.methods,
+    reproduce.reproduce,
+):
     app.command()(command)
 
 
