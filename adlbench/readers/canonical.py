@@ -78,7 +78,8 @@ def _describe(source: Source) -> _Description:
         raise InputError(
             f"{'.'.join(map(str, fault['loc'])) or 'it'} is wrong: {fault['msg']}", source.name
         ) from None
-    for item in [*description.sensors, *description.activities]:
+    items: list[Sensor | Activity] = [*description.sensors, *description.activities]
+    for item in items:
         if not all(
             0 < len(text) <= 2 * limits.NAME_LENGTH.most and "\0" not in text for text in (item.id, item.name)
         ):

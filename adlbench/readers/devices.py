@@ -51,7 +51,8 @@ def _sorts(table: pl.DataFrame, binary: pl.Expr) -> pl.DataFrame:
     distinct = table.filter(pl.col("problem").is_null()).group_by("sensor", "value").len()
     word = value.str.to_lowercase().str.replace_all(r"[\s_-]", "")
     distinct = distinct.with_columns(
-        state=value.str.to_lowercase(), meaning=word.replace_strict(STATES, default=None, return_dtype=float)
+        state=value.str.to_lowercase(),
+        meaning=word.replace_strict(STATES, default=None, return_dtype=pl.Float64),
     )
 
     def share(of: pl.Expr) -> pl.Expr:

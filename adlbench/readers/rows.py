@@ -131,12 +131,19 @@ def unify_spellings(parts: list[Part]) -> None:
 def drop_repeats(parts: list[Part]) -> None:
     """A row that an earlier file also holds counts once. Repeats within one file are the file's own."""
     for kind in KINDS:
-        earlier: list[tuple[str, int, int, pl.DataFrame]] = []
-        for part, _, table in tables(parts, kind):
+        earlier: list[tuple[str, int, int, set[str], pl.DataFrame]] = []
+        found = list(tables(parts, kind))
+        for part, _, table in found if len(found) > 1 else ():
             start = pl.col(kind.start)
             first, last = table.select(first=start.min(), last=start.max()).row(0)
-            for file, other_first, other_last, other in earlier:
-                if first > other_last or last < other_first or table.is_empty():
+            names = set(table[kind.name].unique())  # so that a file for each sensor needs no joins
+            for file, other_first, other_last, other_names, other in earlier:
+                if (
+                    first > other_last
+                    or last < other_first
+                    or names.isdisjoint(other_names)
+                    or table.is_empty()
+                ):
                     continue
                 keys = [key for key in table.columns if key != "line" and key in other.columns]
                 shared = other.filter(start.is_between(first, last)).select(keys)
@@ -148,7 +155,7 @@ def drop_repeats(parts: list[Part]) -> None:
                     part.note_rows(repeats, LEFT_OUT, pl.lit(f"the same row is in {file}"))
                 table = table.join(shared, on=keys, how="anti", nulls_equal=True)
             setattr(part, kind.table, table)
-            earlier.append((part.file, first, last, table))
+            earlier.append((part.file, first, last, names, table))
 
 
 def drop_strays(parts: list[Part]) -> None:
