@@ -66,6 +66,7 @@ class Result:
             "seconds": self.seconds,
             "metrics": self.metrics,
             "per_activity": self.per_activity.to_dicts(),
+            "chosen": [fold.chosen for fold in self.folds],
         }
 
     def __repr__(self) -> str:

@@ -41,7 +41,10 @@ class Method:
         model_class = MODELS.find(model)
         choices = candidates(model_class, parameters or {}, model)
         cores = list(dict.fromkeys(map(model_class.core, choices)))
-        representation = representation or cores[0].default_representation
+        if representation:
+            REPRESENTATIONS.find(representation)
+        if not (representation and model_class.uses_features):
+            representation = cores[0].default_representation
         features = REPRESENTATIONS.find(representation)
         if not 0 <= seed <= MAX_SEED:
             raise InputError(f"the seed must be between 0 and {MAX_SEED}")
@@ -72,7 +75,8 @@ class Method:
         if self.seed:
             changed.append(f"seed={self.seed}")
         options = f" ({', '.join(changed)})" if changed else ""
-        return f"{self.model}{options} on {self.representation}"
+        features = f" on {self.representation}" if MODELS[self.model].uses_features else ""
+        return f"{self.model}{options}{features}"
 
 
 def _brief(value: Any) -> str:
@@ -103,9 +107,11 @@ def plan_grid(
     for model in dict.fromkeys(models):
         for representation in dict.fromkeys(representations or [""]):
             try:
-                methods.append(Method.resolve(model, representation, parameters.get(model), online, seed))
+                method = Method.resolve(model, representation, parameters.get(model), online, seed)
             except MismatchError as error:
                 left_out[str(error)] = True
+            else:
+                methods += [method] * (method not in methods)
     if not methods:
         raise InputError(f"nothing can be run: {'; '.join(left_out)}")
     return methods, list(left_out)

@@ -1,13 +1,11 @@
 """The training job: compute folds for about a second, store them, and queue the rest."""
 
-from contextlib import suppress
 from functools import lru_cache
 from time import monotonic
 
-from adlbench.errors import ADLBenchError, TrainingError
+from adlbench.errors import TrainingError
 from adlbench.method import Method
 from adlbench.protocols import Protocol, prepare
-from adlbench.registry import MODELS, REPRESENTATIONS
 from adlbench.run import FoldResult, Run
 from adlbench.simulator import simulate
 from benchmark_site.benchmarks.models import Entry
@@ -18,6 +16,7 @@ from benchmark_site.jobs.attempts import holding, release
 from benchmark_site.jobs.models import Job
 from benchmark_site.jobs.queue import enqueue_folds
 
+COMPILED = ("nb", "hmm", "crf", "hsmm")  # the models that have Numba kernels
 LOOK_EVERY = 0.05  # seconds; the cheapest folds take less time than a look for a cancel
 
 
@@ -78,9 +77,6 @@ def _run(entry: Entry, folder: str) -> Run:
 def warm_up() -> None:
     """Compile or load every kernel, so that no fold's time includes it."""
     task = prepare(simulate(days=2, sensors=6, activities=3), Protocol(slice_seconds=600))
-    for representation in REPRESENTATIONS.values():
-        representation.compute(task.timeline)
-    for name, model in MODELS.items():
-        for mode in model.modes:
-            with suppress(ADLBenchError):  # so small a home may not suit it, and its score is of no use
-                Run(task, Method.resolve(name, online=mode == "online")).fold(0, probabilities=True)
+    for name in COMPILED:
+        for online in (False, True):
+            Run(task, Method.resolve(name, online=online)).fold(0, probabilities=True)

@@ -36,6 +36,7 @@ class Model(ABC, Generic[P]):
     accepts: ClassVar[frozenset[Kind]] = frozenset({"binary"})
     default_representation: ClassVar[str] = "changepoint"
     modes: ClassVar[frozenset[Mode]] = frozenset({"offline", "online"})
+    uses_features: ClassVar[bool] = True  # if not, a grid runs it once, on its default representation
     releases_gil: ClassVar[bool] = True  # so that threads, not processes, can share its folds
 
     def __init__(self, parameters: P, setting: Setting) -> None:
