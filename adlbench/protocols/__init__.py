@@ -6,11 +6,12 @@ import polars as pl
 
 from adlbench.errors import InputError
 from adlbench.protocols import kasteren2011, standard, ucami
+from adlbench.protocols.merging import merge_groups, merged
 from adlbench.protocols.protocol import Protocol
 from adlbench.protocols.task import Fold, Task
 from adlbench.recording import Recording, Sensor, find
 
-__all__ = ["Fold", "Protocol", "Task", "default_protocols", "prepare"]
+__all__ = ["Fold", "Protocol", "Task", "default_protocols", "fitting_rules", "prepare"]
 
 _RULES = {"standard": standard.prepare, "kasteren2011": kasteren2011.prepare, "ucami": ucami.prepare}
 
@@ -25,14 +26,45 @@ def default_protocols(recording: Recording) -> list[Protocol]:
 def prepare(recording: Recording, protocol: Protocol) -> Task:
     """Slice and label a recording, or raise an InputError that says why it cannot be benchmarked.
 
-    In a home with several residents, a protocol that names none takes the first.
+    In a home with several residents, a protocol that names none takes the first. The task's protocol is
+    canonical: however the same choices are spelt, it is the same value.
     """
     resident = _resident(recording, protocol.resident)
-    recording = replace(recording, sensors=_with_thresholds(recording.sensors, protocol.thresholds))
+    sensors = _with_thresholds(recording.sensors, protocol.thresholds)
+    thresholds = {
+        new.id: new.threshold for old, new in zip(recording.sensors, sensors, strict=True) if new != old
+    }
+    recording = replace(recording, sensors=sensors)
     if resident is not None:
         theirs = pl.col("resident").is_null() | (pl.col("resident") == resident)
         recording = replace(recording, labels=recording.labels.filter(theirs))
-    return _RULES[protocol.rules](recording, protocol.model_copy(update={"resident": resident}))
+
+    activities = recording.activities
+    by_rules = kasteren2011.published_ignore(recording) if protocol.rules == "kasteren2011" else []
+    ignored = find(activities, [*by_rules, *protocol.ignore], "activity")
+    groups = merge_groups(activities, protocol.merge, ignored)
+    used = {*recording.labels["activity"].unique(), *recording.slots["activity"].unique()}
+    ignore = [activities[i].id for i in sorted(ignored & used)]
+    usual_metric = protocol.metric == Protocol(rules=protocol.rules).ranking_metric
+    canonical = {
+        "resident": resident,
+        "thresholds": thresholds,
+        "ignore": tuple(key for key in ignore if key not in by_rules),
+        "merge": {name: tuple(activities[i].id for i in members) for name, members in groups.items()},
+        "metric": None if usual_metric else protocol.metric,
+    }
+    in_effect = protocol.model_copy(update={"resident": resident, "ignore": tuple(ignore)})
+    task = _RULES[protocol.rules](merged(recording, groups), in_effect)
+    return replace(task, protocol=task.protocol.model_copy(update=canonical))
+
+
+def fitting_rules(recording: Recording) -> list[str]:
+    fits = {
+        "standard": True,
+        "kasteren2011": recording.periods["annotated"].all(),
+        "ucami": ucami.annotated_slots(recording).height,
+    }
+    return [rules for rules in _RULES if fits[rules]]
 
 
 def _resident(recording: Recording, wanted: str | None) -> str | None:
@@ -42,7 +74,7 @@ def _resident(recording: Recording, wanted: str | None) -> str | None:
     # Formats differ in whether they write 1 or R1.
     for spell in (str, str.casefold, lambda name: name.casefold().removeprefix("r")):
         if matches := [resident for resident in residents if spell(resident) == spell(wanted.strip())]:
-            return matches[0]
+            return matches[0] if len(residents) > 1 else None
     raise InputError(f"the recording has no resident {wanted!r}; it names {', '.join(residents) or 'none'}")
 
 

@@ -35,10 +35,12 @@ def annotate(recording: Recording, ignore: Iterable[str]) -> Annotation:
     if recording.labels.is_empty():
         raise InputError("the recording has no activity labels, so there is nothing to train on or score")
     ignored = find(recording.activities, ignore, "activity")
-    labels = recording.labels.filter(~pl.col("activity").is_in(ignored)).sort(
-        "start", "end", "activity", descending=[False, True, True]
-    )
-    classes, class_of = number_classes(recording, labels["activity"])
+    labels = recording.labels.filter(~pl.col("activity").is_in(ignored))
+    return in_order(labels, *number_classes(recording, labels["activity"]))
+
+
+def in_order(labels: pl.DataFrame, classes: tuple[str, ...], class_of: Labels) -> Annotation:
+    labels = labels.sort("start", "end", "activity", descending=[False, True, True])
     return Annotation(
         classes,
         labels["start"].to_numpy(),

@@ -1,7 +1,7 @@
 """The `kasteren2011` rules: what the program behind van Kasteren's 2011 benchmark tables does."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from adlbench.clock import DAY, HOUR, SECOND, wall_clock
 from adlbench.errors import InputError
 from adlbench.protocols.annotation import annotate
 from adlbench.protocols.protocol import Protocol
+from adlbench.protocols.standard import holders
 from adlbench.protocols.task import Task, check_size
 from adlbench.recording import Recording
 from adlbench.timeline import Marks, Timeline
@@ -66,7 +67,7 @@ def prepare(recording: Recording, protocol: Protocol) -> Task:
             "kasteren2011 counts all time without a label as idle, and this recording has periods that were "
             "not annotated; use the standard protocol"
         )
-    annotation = annotate(recording, [*published_ignore(recording), *protocol.ignore])
+    annotation = annotate(recording, protocol.ignore)
     length = protocol.slice_seconds * SECOND
     t0, t1 = int(annotation.start[0]), int(annotation.end[-1])
     count = -(-(t1 - t0) // length) + 1
@@ -84,4 +85,6 @@ def prepare(recording: Recording, protocol: Protocol) -> Task:
     timeline = Kasteren2011Timeline(
         starts[dropped:], length, period, recording.zone, recording.sensors, recording.readings, t0, t1
     )
-    return Task.assemble(protocol, timeline, annotation.classes, truth[dropped:], [None])
+    return Task.assemble(
+        protocol, timeline, annotation.classes, truth[dropped:], [None], partial(holders, annotation)
+    )

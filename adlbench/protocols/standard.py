@@ -1,5 +1,7 @@
 """The `standard` rules: slices aligned to the clock, each labelled by the activity that holds most of it."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
@@ -21,7 +23,9 @@ def prepare(recording: Recording, protocol: Protocol) -> Task:
     periods = observed_periods(recording, annotation)
     timeline = lay_slices(recording, periods, protocol.slice_seconds * SECOND)
     truth = label_slices(annotation, timeline)
-    return Task.assemble(protocol, timeline, annotation.classes, truth, periods["tag"].to_list())
+    return Task.assemble(
+        protocol, timeline, annotation.classes, truth, periods["tag"].to_list(), partial(holders, annotation)
+    )
 
 
 def observed_periods(recording: Recording, annotation: Annotation) -> pl.DataFrame:

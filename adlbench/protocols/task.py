@@ -1,6 +1,8 @@
 """A recording under a protocol: slices, their true classes, and the folds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -10,11 +12,16 @@ from adlbench.arrays import Ints, Labels
 from adlbench.clock import DAY, HOUR, iso_date
 from adlbench.errors import InputError
 from adlbench.protocols.protocol import Protocol
+from adlbench.protocols.splits import split_days
 from adlbench.timeline import Timeline
 
 NO_CLASS = -1
 MAX_SLICES = 20_000_000
 MAX_CELLS = 1_000_000_000  # slices times sensors, each a byte in a binary representation
+
+
+# Gives the times at which the annotated class may change, and the class before, between and after them.
+Holders = Callable[[], tuple[Ints, Labels]]
 
 
 class Span(NamedTuple):
@@ -42,8 +49,33 @@ class Task:
     spans: tuple[Span, ...]
     folds: tuple[Fold, ...]
     also_true: Labels | None = None  # (slices, most further labels of one), filled up with NO_CLASS
+    holders: Holders | None = None  # None where the slices are the only annotation
 
-    def scored_truth(self, slices: slice, predicted: Labels) -> Labels:
+    @cached_property
+    def scored_days(self) -> list[int]:
+        """Positions in `days` of those that some fold tests."""
+        return sorted({self.spans[index].day for fold in self.folds for index in fold.test.tolist()})
+
+    @cached_property
+    def mislabelled(self) -> float | None:
+        """The share of the slices' time in which the annotated class is not a label of the slice."""
+        if self.holders is None:
+            return None
+        edges, holder = self.holders()
+        starts, length = self.timeline.starts, self.timeline.length
+
+        def wrong(slices: slice | Ints, held: Labels) -> Ints:
+            return (self.scored_truth(slices, held) != held).astype(np.int8)
+
+        # As if each slice stayed as it starts, corrected from each edge inside a slice to that slice's end.
+        time = length * int(wrong(slice(None), holder[np.searchsorted(edges, starts, side="right")]).sum())
+        around = np.searchsorted(starts, edges) - 1
+        rest = starts[around] + length - edges
+        inside = np.flatnonzero((around >= 0) & (rest > 0))
+        change = wrong(around[inside], holder[inside + 1]) - wrong(around[inside], holder[inside])
+        return (time + int(rest[inside] @ change)) / (length * len(starts))
+
+    def scored_truth(self, slices: slice | Ints, predicted: Labels) -> Labels:
         """The class that each prediction is scored against: itself, if it is one of its slice's labels."""
         if self.also_true is None:
             return self.truth[slices]
@@ -58,11 +90,12 @@ class Task:
         classes: tuple[str, ...],
         truth: Labels,
         tags: list[str | None],
+        holders: Holders | None,
         *,
         also_true: Labels | None = None,
         whole_periods: bool = False,
     ) -> Self:
-        """Cut labelled slices into days and sequences, and leave each day out in turn.
+        """Cut labelled slices into days and sequences, and share the days out among folds.
 
         With `whole_periods`, all of a period belongs to the day in which it starts.
         """
@@ -84,11 +117,13 @@ class Task:
                 pairwise([*heads.tolist(), len(day)]), day_of_span, strict=True
             )
         )
+        dates = tuple(map(iso_date, days))
+        protocol, parts = split_days(protocol, dates)
         folds = tuple(
-            Fold(np.flatnonzero(day_of_span != held_out), np.flatnonzero(day_of_span == held_out))
-            for held_out in range(len(days))
+            Fold(*(np.flatnonzero(np.isin(day_of_span, side, kind="table")) for side in part))
+            for part in parts
         )
-        return cls(protocol, timeline, classes, truth, tuple(map(iso_date, days)), spans, folds, also_true)
+        return cls(protocol, timeline, classes, truth, dates, spans, folds, also_true, holders)
 
 
 def check_size(slices: int, sensors: int) -> None:

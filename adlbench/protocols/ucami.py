@@ -1,14 +1,17 @@
 """The `ucami` rules: the UCAmI Cup's own 30 s slots and their truth, scored as the cup scores them."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from adlbench.clock import SECOND
 from adlbench.errors import InputError
-from adlbench.protocols.annotation import number_classes
+from adlbench.protocols.annotation import in_order, number_classes
 from adlbench.protocols.protocol import Protocol
+from adlbench.protocols.standard import holders
 from adlbench.protocols.task import NO_CLASS, Task, check_size
-from adlbench.recording import Recording, find
+from adlbench.recording import Recording, find, is_idle
 from adlbench.timeline import Timeline
 
 
@@ -46,8 +49,13 @@ def prepare(recording: Recording, protocol: Protocol) -> Task:
     timeline = Timeline(starts, length, period, recording.zone, recording.sensors, recording.readings)
     tags = recording.periods["tag"].to_list()
     truth = np.maximum(labels[:, 0], 0)
+    # An activity that no slot is marked with has no class, so all of its time is mislabelled.
+    unmarked = (class_of == 0) & [not is_idle(activity) for activity in recording.activities]
+    class_of[unmarked] = len(classes)
+    annotation = in_order(recording.labels.filter(~pl.col("activity").is_in(ignored)), classes, class_of)
+    held = partial(holders, annotation) if recording.labels.height else None
     return Task.assemble(
-        protocol, timeline, classes, truth, tags, also_true=labels[:, 1:], whole_periods=True
+        protocol, timeline, classes, truth, tags, held, also_true=labels[:, 1:], whole_periods=True
     )
 
 
