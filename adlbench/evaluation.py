@@ -51,11 +51,23 @@ class Result:
 
     @property
     def predictions(self) -> pl.DataFrame:
-        """`time, activity` for every scored slice."""
+        """`time, activity` for every scored slice.
+
+        With probabilities there is also `above_chance`: every class above 1 / classes, joined by "|".
+        """
         times = np.concatenate([fold.times for fold in self.folds])
         predicted = np.concatenate([fold.predicted for fold in self.folds])
         activities = pl.Series(self.task.classes).gather(predicted)
-        return pl.DataFrame({"time": iso_times(times, self.task.timeline.zone), "activity": activities})
+        table = pl.DataFrame({"time": iso_times(times, self.task.timeline.zone), "activity": activities})
+        shares = [fold.probabilities for fold in self.folds if fold.probabilities is not None]
+        if not shares:
+            return table
+        above = np.concatenate(shares) > 1 / len(self.task.classes)
+        names = (
+            pl.when(pl.Series(column)).then(pl.lit(name))
+            for name, column in zip(self.task.classes, above.T, strict=True)
+        )
+        return table.with_columns(above_chance=pl.concat_str(names, separator="|", ignore_nulls=True))
 
     def to_dict(self) -> dict[str, Any]:
         return {

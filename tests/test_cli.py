@@ -49,6 +49,29 @@ def test_evaluate_gives_the_librarys_scores(folder):
     assert (facts["folds"], facts["slices"], facts["metrics"]) == (3, len(result.task.truth), result.metrics)
 
 
+def test_evaluate_takes_every_choice_of_protocol_and_tunes_a_list(folder):
+    protocol = (
+        "--slice-seconds 30 --day-cut-hour 2 --split holdout --test-days 2024-04-03 --metric class_accuracy"
+    )
+    options = [
+        *protocol.split(),
+        "--merge",
+        "Cook=Prepare breakfast,Prepare dinner",
+        "--set",
+        "smoothing=0.1,9",
+    ]
+    done = run(
+        "evaluate", folder, "--model", "hmm", *options, "--predictions", folder.parent / "out.csv", "--json"
+    )
+    facts = json.loads(done.stdout)
+    assert (facts["folds"], facts["slices"], facts["parameters"]) == (1, 2880, {"smoothing": [0.1, 9]})
+    assert facts["chosen"][0]["smoothing"] in (0.1, 9)
+    assert "Cook" in [row["activity"] for row in facts["per_activity"]]
+    assert 0 < facts["mislabelled"] < 0.02
+    rows = (folder.parent / "out.csv").read_text().splitlines()
+    assert (len(rows), rows[0], rows[1][:20]) == (2881, "time,activity,above_chance", "2024-04-03T02:00:00,")
+
+
 def test_evaluate_shows_a_bar_on_a_terminal_and_then_a_table(folder):
     screen, terminal = pty.openpty()
     done = run("evaluate", folder, "--model", "nb", stderr=terminal, env=os.environ | {"TERM": "xterm"})

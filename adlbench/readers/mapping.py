@@ -174,7 +174,7 @@ def _understood(head: list[Row], header: int | None) -> Layout | None:
             return None if _describes_sensors(layout, head) else layout
     guess = _guess(head)
     named = columns.named_roles(guess.names)
-    if not guess.sensors or named != guess.roles:
+    if not guess.sensors or "time" not in guess.roles or named != guess.roles:
         return None
     samples = _samples(head, guess.header, len(guess.names))
     used = {*named.values(), *guess.sensors}

@@ -9,7 +9,8 @@ import typer
 
 import adlbench
 from adlbench.errors import InputError, NeedsAnswer, Question
-from benchmark_site.cli.output import percent, progress_bar, say, show_table
+from benchmark_site.cli.output import progress_bar, say, show_table
+from benchmark_site.cli.scores import show_result
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, a folder or a zip.")]
 Home = Annotated[str | None, typer.Option(help="Which home, if the files hold several.")]
@@ -27,6 +28,22 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as
 REPAIRS_SHOWN = 20
 
 
+def _choice(help: str, **options: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Protocol", **options)
+
+
+def _items(text: str) -> list[str]:
+    return [item for item in text.split(",") if item.strip()]
+
+
+def _text_of(file: Path) -> str:
+    from adlbench.readers.source import opening
+
+    with opening(str(file)):
+        data = file.read_bytes()
+    return data.decode(json.detect_encoding(data), "replace")
+
+
 def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
     if malformed := [text for text in texts or [] if "=" not in text]:
         raise InputError(f"{option} takes KEY=VALUE, not {malformed[0]!r}")
@@ -37,13 +54,8 @@ def read(
     paths: list[Path], home: str | None, answers: list[str] | None, mapping: Path | None = None
 ) -> "adlbench.Recording":
     from adlbench.readers.answers import parse_answers
-    from adlbench.readers.source import opening
 
-    given = {}
-    if mapping:
-        with opening(str(mapping)):
-            text = mapping.read_bytes()
-        given = parse_answers(text.decode(json.detect_encoding(text), "replace"), str(mapping))
+    given = parse_answers(_text_of(mapping), str(mapping)) if mapping else {}
     try:
         return adlbench.read(*paths, home=home, answers=given | pairs("--answer", answers))
     except NeedsAnswer as error:
@@ -108,33 +120,59 @@ def evaluate(
     paths: Paths,
     model: Annotated[str, typer.Option(help="`adlbench methods` lists them.")],
     representation: Annotated[str | None, typer.Option(help="The model's own by default.")] = None,
-    protocol: Annotated[
-        str | None, typer.Option(help="standard, kasteren2011 or ucami; by default, what suits the format.")
-    ] = None,
-    resident: Annotated[str | None, typer.Option(help="Whose activities; the first's by default.")] = None,
-    thresholds: Annotated[
-        list[str] | None,
-        typer.Option("--threshold", metavar="SENSOR=VALUE", help="A numeric sensor, or *, is on above this."),
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="ID_OR_NAME,...", help="Activities to leave out.")
-    ] = None,
     online: Annotated[bool, typer.Option("--online", help="Use nothing after a slice's end.")] = False,
     settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A model's parameter.")
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A model's parameter. VALUE,VALUE,... is tuned."),
+    ] = None,
+    rules: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A rule set, for rules or hybrid.")
     ] = None,
     seed: int = 0,
+    protocol: Annotated[
+        str | None, _choice("standard, kasteren2011 or ucami; by default, the format's.")
+    ] = None,
+    slice_seconds: Annotated[int | None, _choice("From 1 to 600; 60 by default.")] = None,
+    day_cut_hour: Annotated[int | None, _choice("The hour at which days begin; 3 by default.")] = None,
+    split: Annotated[str | None, _choice("leave-one-day-out (default), blocks, forward or holdout.")] = None,
+    folds: Annotated[int | None, _choice("Of blocks and forward.")] = None,
+    test_days: Annotated[list[str] | None, _choice("Of holdout.", metavar="DATE[..DATE],...")] = None,
+    ignore: Annotated[list[str] | None, _choice("Activities to leave out.", metavar="ID_OR_NAME,...")] = None,
+    merge: Annotated[list[str] | None, _choice("Activities to join.", metavar="NAME=ID_OR_NAME,...")] = None,
+    resident: Annotated[str | None, _choice("Whose activities; the first's by default.")] = None,
+    threshold: Annotated[
+        list[str] | None, _choice("A numeric sensor, or *, is on above this.", metavar="SENSOR=VALUE")
+    ] = None,
+    metric: Annotated[str | None, _choice("What tuning aims at; the protocol's own by default.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each slice's prediction to this CSV file.")
+    ] = None,
     home: Home = None,
     answers: Answers = None,
     mapping: Mapping = None,
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate a model on a home."""
-    from adlbench.metrics import METRICS, metric_value
+    from adlbench.registry import MODELS
 
-    parameters = pairs("--set", settings)
-    choices = {"rules": protocol, "resident": resident, "thresholds": pairs("--threshold", thresholds)}
+    from_text = MODELS.find(model).parameter_class.from_text
+    parameters = {key: from_text(key, text) for key, text in pairs("--set", settings).items()}
+    if rules:
+        parameters["rules"] = _text_of(rules)
+    choices = {
+        "rules": protocol,
+        "slice_seconds": slice_seconds,
+        "day_cut_hour": day_cut_hour,
+        "split": split,
+        "folds": folds,
+        "test_days": test_days,
+        "ignore": _items(",".join(ignore or [])),
+        "merge": {name: _items(text) for name, text in pairs("--merge", merge).items()},
+        "resident": resident,
+        "thresholds": pairs("--threshold", threshold),
+        "metric": metric,
+    }
     recording = read(paths, home, answers, mapping)
     with progress_bar("Folds") as progress:
         result = adlbench.evaluate(
@@ -142,33 +180,24 @@ def evaluate(
             model,
             representation,
             protocol={key: value for key, value in choices.items() if value is not None},
-            ignore=[key for keys in ignore or [] for key in keys.split(",") if key.strip()],
             parameters=parameters,
             online=online,
             seed=seed,
             jobs=jobs or os.cpu_count() or 1,
+            probabilities=predictions is not None,
             progress=progress,
         )
-    facts = result.to_dict()
+    if predictions:
+        from adlbench.export import spreadsheet_safe
+
+        try:
+            predictions.write_text(spreadsheet_safe(result.predictions).write_csv(), "utf-8")
+        except OSError as error:
+            raise InputError(f"cannot be written: {error.strerror}", str(predictions)) from None
     if as_json:
-        print(json.dumps(facts, indent=2))
-        return
-    say(
-        f"{result.method.name}, {'online' if result.method.online else 'offline'}: {recording.origin.name}",
-        "bold",
-    )
-    say(
-        f"{result.task.protocol.name}: "
-        + "{folds} folds, {slices:,} slices, {seconds:.2f} s".format_map(facts)
-    )
-    if repairs := recording.origin.report.height:
-        say(f"The import report has {repairs:,} notes, which `adlbench inspect` shows.")
-    scores = ((metric.title, percent(metric_value(result.metrics, name))) for name, metric in METRICS.items())
-    show_table(["Metric"], ["%"], scores)
-    activities = (
-        (name, slices, *map(percent, rest)) for name, slices, *rest in result.per_activity.iter_rows()
-    )
-    show_table(["Activity"], ["Slices", "Precision", "Recall", "F1"], activities)
+        print(json.dumps(result.to_dict() | {"mislabelled": result.task.mislabelled}, indent=2))
+    else:
+        show_result(result, recording)
 
 
 def methods() -> None:
