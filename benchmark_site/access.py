@@ -60,17 +60,24 @@ def get_benchmark(visitor: Visitor, pk: int) -> Benchmark:
     return get_object_or_404(benchmarks.select_related("dataset__owner"), pk=pk)
 
 
+def get_benchmark_to_delete(visitor: Visitor, pk: int) -> Benchmark:
+    benchmark = get_benchmark(visitor, pk)
+    if not controllable(visitor, benchmark.dataset, [benchmark]):
+        raise PermissionDenied("Only the benchmark's maker or the dataset's owner may do this.")
+    return benchmark
+
+
 def get_entry(visitor: Visitor, pk: int) -> Entry:
     entries = Entry.objects.filter(benchmark__dataset__in=datasets_for(visitor))
     return get_object_or_404(entries.select_related("owner", "benchmark__dataset"), pk=pk)
 
 
-def controllable(visitor: Visitor, dataset: Dataset, entries: Iterable[Entry]) -> set[int]:
-    """The ids of those that the visitor may cancel or retry: their own, or all on a dataset they manage."""
+def controllable(visitor: Visitor, dataset: Dataset, things: Iterable[Entry | Benchmark]) -> set[int]:
+    """The ids of those that the visitor may stop or remove: their own, or all on a dataset they manage."""
     if not visitor.is_authenticated:
         return set()
     manages = may(visitor, dataset, Need.MANAGE)
-    return {entry.pk for entry in entries if manages or entry.owner_id == visitor.pk}
+    return {thing.pk for thing in things if manages or thing.owner_id == visitor.pk}
 
 
 def get_entry_to_control(visitor: Visitor, pk: int) -> Entry:

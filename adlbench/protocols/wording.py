@@ -36,12 +36,15 @@ def facts(task: Task, recording: Recording) -> list[str]:
 
 
 def _split(protocol: Protocol) -> str:
-    return {
-        "leave-one-day-out": "leave one day out",
-        "blocks": f"{protocol.folds} blocks of days",
-        "forward": f"{protocol.folds} folds forward in time",
-        "holdout": f"tested on {_some(days.replace(THROUGH, ' to ') for days in protocol.test_days)}",
-    }[protocol.split]
+    match protocol.split:
+        case "leave-one-day-out":
+            return "leave one day out"
+        case "blocks":
+            return f"{protocol.folds} blocks of days"
+        case "forward":
+            return f"{protocol.folds} folds forward in time"
+        case "holdout":
+            return f"tested on {_some(days.replace(THROUGH, ' to ') for days in protocol.test_days)}"
 
 
 def _choices(protocol: Protocol, recording: Recording, members: bool) -> list[str]:

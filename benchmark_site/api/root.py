@@ -1,6 +1,6 @@
 from ninja import NinjaAPI
 
-from benchmark_site.api import auth, benchmarks, catalogue, datasets, uploads
+from benchmark_site.api import auth, benchmarks, catalogue, datasets, new_benchmarks, uploads
 from benchmark_site.api.errors import handle_errors
 
 api = NinjaAPI(title="ADLBench", version="1", urls_namespace="api", auth=auth.token)
@@ -9,3 +9,4 @@ api.add_router("", uploads.router)
 api.add_router("", datasets.router)
 api.add_router("", catalogue.router)
 api.add_router("", benchmarks.router)
+api.add_router("", new_benchmarks.router)

@@ -10,8 +10,13 @@ class Benchmark(models.Model):
     """A dataset under a protocol, with one leaderboard."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="benchmarks")
+    # No owner: it came with the dataset.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="benchmarks")
     name = models.CharField(max_length=200)
-    protocol = models.JSONField()
+    protocol = models.JSONField()  # in canonical form
+    fingerprint = models.CharField(max_length=64)  # of the protocol
+    facts = models.JSONField(default=list)  # short phrases that describe the protocol
+    mislabelled = models.FloatField(null=True)  # adlbench.protocols.Task.mislabelled
     ranking_metric = models.CharField(max_length=40)
     classes = models.JSONField()
     days = models.JSONField()
@@ -21,9 +26,14 @@ class Benchmark(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        constraints = [models.UniqueConstraint("dataset", "fingerprint", name="one_board_per_protocol")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def mislabelled_percent(self) -> float | None:
+        return None if self.mislabelled is None else 100 * self.mislabelled
 
 
 class Entry(models.Model):

@@ -1,21 +1,28 @@
 """Benchmarks, and the engine's tasks behind them."""
 
+import hashlib
 import json
 from functools import lru_cache
 
-from adlbench.protocols import Protocol, Task, prepare
+from adlbench.protocols import Protocol, Task, prepare, wording
 from adlbench.recording import Recording
 from benchmark_site.benchmarks.models import Benchmark
 from benchmark_site.datasets.models import Dataset
+
+LONGEST_NAME = 200
 
 
 def draft_benchmark(dataset: Dataset, recording: Recording, protocol: Protocol) -> Benchmark:
     """An unsaved benchmark, or an InputError that says why the protocol does not fit the recording."""
     task = prepare(recording, protocol)
+    choices = task.protocol.model_dump(mode="json")
     return Benchmark(
         dataset=dataset,
-        name=task.protocol.name[:200],
-        protocol=task.protocol.model_dump(mode="json"),
+        name=wording.title(task.protocol, recording)[:LONGEST_NAME],
+        protocol=choices,
+        fingerprint=hashlib.sha256(json.dumps(choices, sort_keys=True).encode()).hexdigest(),
+        facts=wording.facts(task, recording),
+        mislabelled=task.mislabelled,
         ranking_metric=protocol.ranking_metric,
         classes=list(task.classes),
         days=list(task.days),

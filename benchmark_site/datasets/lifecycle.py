@@ -47,9 +47,13 @@ def correct_periods(dataset: Dataset, rows: Sequence[Mapping[str, Any]]) -> Data
     """A new version with these periods, and empty leaderboards under the same protocols."""
     overview = dataset.overview()
     recording = corrected(dataset.recording(), rows, overview.start, overview.end)
-    protocols = [Protocol.model_validate(board.protocol) for board in dataset.benchmarks.all()]
+    boards = {board.fingerprint: board for board in dataset.benchmarks.all()}
+    protocols = [Protocol.model_validate(board.protocol) for board in boards.values()]
     kept = {key: getattr(dataset, key) for key in (*TEXTS, "owner_id", "upload_id", "visibility")}
     draft = draft_dataset(recording, protocols, previous=dataset, version=dataset.version + 1, **kept)
+    for new in draft.benchmarks:
+        if old := boards.get(new.fingerprint):
+            new.name, new.owner_id = old.name, old.owner_id
     try:
         if protocols and not draft.benchmarks:
             raise InputError(f"These periods leave nothing to benchmark: {draft.dataset.lacks}.")

@@ -54,7 +54,9 @@ def draft_dataset(recording: Recording, protocols: Sequence[Protocol] = (), **fi
     draft = Draft(Dataset(summary=summary, **defaults | fields), [])
     for protocol in protocols or default_protocols(recording)[:MOST_FIRST_BENCHMARKS]:
         try:
-            draft.benchmarks.append(draft_benchmark(draft.dataset, recording, protocol))
+            benchmark = draft_benchmark(draft.dataset, recording, protocol)
+            if all(benchmark.fingerprint != other.fingerprint for other in draft.benchmarks):
+                draft.benchmarks.append(benchmark)
         except InputError as error:
             whose = f"resident {protocol.resident}: " if protocol.resident else ""
             draft.dataset.lacks = f"{whose}{error}"

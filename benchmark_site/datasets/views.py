@@ -31,6 +31,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "dataset": dataset,
         "boards": [(board, leaders.get(board.pk)) for board in benchmarks],
+        "deletable": access.controllable(request.user, dataset, benchmarks),
         "manages": access.may(request.user, dataset, access.Need.MANAGE),
         "versions": access.versions_of(request.user, dataset),
         "profile": drawing.draw(profile, home),

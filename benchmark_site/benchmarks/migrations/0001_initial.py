@@ -23,6 +23,9 @@ class Migration(migrations.Migration):
                 ),
                 ("name", models.CharField(max_length=200)),
                 ("protocol", models.JSONField()),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("facts", models.JSONField(default=list)),
+                ("mislabelled", models.FloatField(null=True)),
                 ("ranking_metric", models.CharField(max_length=40)),
                 ("classes", models.JSONField()),
                 ("days", models.JSONField()),
@@ -35,6 +38,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="benchmarks",
                         to="datasets.dataset",
+                    ),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="benchmarks",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
@@ -119,6 +131,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddConstraint(
+            model_name="benchmark",
+            constraint=models.UniqueConstraint(
+                models.F("dataset"), models.F("fingerprint"), name="one_board_per_protocol"
+            ),
         ),
         migrations.AddIndex(
             model_name="entry",
