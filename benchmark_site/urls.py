@@ -2,6 +2,7 @@ from allauth.account import views as account
 from django.urls import include, path
 
 from benchmark_site.api.root import api
+from benchmark_site.benchmarks import rule_views
 from benchmark_site.benchmarks import views as benchmarks
 from benchmark_site.datasets import upload_views
 from benchmark_site.views import front
@@ -13,6 +14,9 @@ urlpatterns = [
     path("datasets/", include("benchmark_site.datasets.urls")),
     path("catalogue/", include("benchmark_site.catalogue.urls")),
     path("benchmarks/<int:pk>/", benchmarks.benchmark, name="benchmark"),
+    path("benchmarks/<int:pk>/plan/", benchmarks.plan, name="plan"),
+    path("benchmarks/<int:pk>/rules/", rule_views.editor, name="rule_editor"),
+    path("benchmarks/<int:pk>/rules/preview/", rule_views.preview, name="rule_preview"),
     path("entries/<int:pk>/", benchmarks.entry, name="entry"),
     path("entries/<int:pk>/cancel/", benchmarks.cancel, name="cancel"),
     path("entries/<int:pk>/retry/", benchmarks.retry, name="retry"),

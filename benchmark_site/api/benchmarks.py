@@ -1,7 +1,7 @@
 """Routes for benchmarks, their runs and their leaderboards."""
 
 import json
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpResponse
 from ninja import Field, Query, Router, Schema, Status
@@ -10,8 +10,8 @@ from pydantic import ConfigDict
 from adlbench.registry import MODELS, REPRESENTATIONS
 from benchmark_site import access
 from benchmark_site.api.auth import Open, SignedIn, anyone
-from benchmark_site.api.schemas import BenchmarkOut, EntryOut, LeaderboardOut
-from benchmark_site.benchmarks import leaderboard, runs
+from benchmark_site.api.schemas import BenchmarkOut, EntryDetailOut, EntryOut, LeaderboardOut
+from benchmark_site.benchmarks import leaderboard, rule_sets, runs
 from benchmark_site.benchmarks.models import Benchmark, Entry
 
 router = Router(tags=["benchmarks"])
@@ -29,8 +29,20 @@ class RunsIn(Schema):
 
 class BoardQuery(Schema):
     sort: str | None = Field(None, description="The metric to rank by; the benchmark's own by default.")
+    mode: Literal["online", "offline"] | None = Field(None, description="Rank these entries alone.")
     limit: int = Field(100, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
+
+
+class PreviewIn(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+    rules: str = Field(description="A rule set's text, the name of a shipped one, or `auto`.")
+    day: str = Field("", description="A date on which some fold trains; by default the first.")
+    start: str = Field("", description="Of the timeline's window, within the day.")
+    end: str = ""
+    find: str = Field("", description="Only the sensors with this in their name.")
+    page: int = Field(1, ge=1, description="Of sensors.")
 
 
 @router.get("methods", auth=anyone)
@@ -44,6 +56,7 @@ def list_methods(request: Open) -> dict[str, Any]:
                 "version": model.version,
                 "accepts": sorted(model.accepts),
                 "modes": sorted(model.modes),
+                "uses_features": model.uses_features,
                 "default_representation": model.default_representation,
                 "parameters": model.parameter_class.model_json_schema(),
             }
@@ -79,17 +92,25 @@ def launch_runs(request: SignedIn, response: HttpResponse, id: int, grid: RunsIn
     return Status(201, launch.entries)
 
 
+@router.post("benchmarks/{int:id}/rules/preview")
+def preview_rules(request: SignedIn, id: int, asked: PreviewIn) -> dict[str, Any]:
+    """Check a rule set, and try it on a training day. With `errors`, `accuracy` is null."""
+    benchmark = access.get_benchmark(request.auth, id)
+    return rule_sets.preview(benchmark, asked.rules, **asked.model_dump(exclude={"rules"}))
+
+
 @router.get("benchmarks/{int:id}/leaderboard", response=LeaderboardOut, auth=anyone)
 def get_leaderboard(request: Open, id: int, query: Query[BoardQuery]) -> dict[str, Any]:
     benchmark = access.get_benchmark(request.auth, id)
+    ranked = leaderboard.ranked(benchmark, query.sort, query.mode)
     return {
         "metric": query.sort or benchmark.ranking_metric,
-        "count": benchmark.entries.count(),
-        "entries": leaderboard.ranked(benchmark, query.sort)[query.offset : query.offset + query.limit],
+        "count": leaderboard.entries_of(benchmark, query.mode).count(),
+        "entries": ranked[query.offset : query.offset + query.limit],
     }
 
 
-@router.get("entries/{int:id}", response=EntryOut, auth=anyone)
+@router.get("entries/{int:id}", response=EntryDetailOut, auth=anyone)
 def get_entry(request: Open, id: int) -> Entry:
     return access.get_entry(request.auth, id)
 

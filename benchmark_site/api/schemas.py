@@ -98,6 +98,17 @@ class EntryOut(Schema):
     finished_at: datetime | None
 
 
+class EntryDetailOut(EntryOut):
+    chosen: list[dict[str, Any] | None] = Field(
+        description="What each fold chose within its training days; null for a fold that is not done."
+    )
+
+    @staticmethod
+    def resolve_chosen(entry: Entry) -> list[dict[str, Any] | None]:
+        by_fold = dict(entry.fold_results.values_list("index", "chosen"))
+        return [by_fold.get(index) for index in range(entry.benchmark.folds)]
+
+
 class RankedEntryOut(EntryOut):
     rank: int | None
 

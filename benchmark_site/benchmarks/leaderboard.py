@@ -10,6 +10,7 @@ from benchmark_site.benchmarks.models import Benchmark, Entry
 
 # Scores are compared in these units, so that the order in which floats were summed breaks no tie.
 RESOLUTION = 1e10
+MODES = ("online", "offline")
 
 
 def _value(metric: str) -> Cast:
@@ -20,7 +21,12 @@ def _comparable(metric: str) -> Round:
     return Round(_value(metric) * RESOLUTION)
 
 
-def ranked(benchmark: Benchmark, metric: str | None = None) -> QuerySet[Entry]:
+def entries_of(benchmark: Benchmark, mode: str | None = None) -> QuerySet[Entry]:
+    """All of them, or those of one of MODES."""
+    return benchmark.entries.filter(online=mode == "online") if mode else benchmark.entries.all()
+
+
+def ranked(benchmark: Benchmark, metric: str | None = None, mode: str | None = None) -> QuerySet[Entry]:
     """Entries with a `rank` by the metric: ties share one, and unscored entries come last with None."""
     metric = metric or benchmark.ranking_metric
     if metric not in METRICS:
@@ -28,7 +34,8 @@ def ranked(benchmark: Benchmark, metric: str | None = None) -> QuerySet[Entry]:
     value = _comparable(metric)
     best_first = F("score").desc(nulls_last=True)
     return (
-        benchmark.entries.select_related("owner")
+        entries_of(benchmark, mode)
+        .select_related("owner")
         .annotate(
             score=value, rank=Case(When(status=Entry.Status.DONE, then=Window(Rank(), order_by=best_first)))
         )
@@ -36,9 +43,9 @@ def ranked(benchmark: Benchmark, metric: str | None = None) -> QuerySet[Entry]:
     )
 
 
-def best_scores(benchmark: Benchmark) -> dict[str, float | None]:
+def best_scores(benchmark: Benchmark, mode: str | None = None) -> dict[str, float | None]:
     """The highest score on the board by each metric."""
-    return benchmark.entries.aggregate(**{metric: Max(_value(metric)) for metric in METRICS})
+    return entries_of(benchmark, mode).aggregate(**{metric: Max(_value(metric)) for metric in METRICS})
 
 
 def leaders(benchmarks: list[Benchmark]) -> dict[int, Entry]:

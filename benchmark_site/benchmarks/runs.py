@@ -13,6 +13,7 @@ from adlbench.errors import InputError
 from adlbench.method import Method, plan_grid
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Benchmark, Entry
+from benchmark_site.benchmarks.rule_sets import parameter_problems
 from benchmark_site.conflicts import Conflict
 from benchmark_site.jobs.queue import enqueue_folds
 
@@ -34,6 +35,9 @@ def launch(
 ) -> Launch:
     """Run every model on every representation, or on its default if there are none."""
     methods, left_out = plan_grid(models, representations, parameters or {}, online, seed)
+    for model, values in {method.model: method.parameters for method in methods}.items():
+        if faults := parameter_problems(benchmark, model, values):
+            raise InputError("; ".join(f"{model} {name}, {error}" for name, error in faults[:5]))
     entries, reused = [], 0
     with transaction.atomic():
         _take_turn(benchmark)

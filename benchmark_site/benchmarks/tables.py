@@ -4,33 +4,39 @@ from math import isclose
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Count, Q
 
 from adlbench.metrics import METRICS, class_scores, day_scores, metric_value
-from adlbench.registry import MODELS
 from benchmark_site import access
-from benchmark_site.benchmarks import charts, leaderboard, results
-from benchmark_site.benchmarks.forms import show
+from benchmark_site.benchmarks import charts, configuration, leaderboard, results
+from benchmark_site.benchmarks.colours import class_colours
 from benchmark_site.benchmarks.models import Benchmark, Entry
-from benchmark_site.datasets.colours import activity_colours
 from benchmark_site.jobs.status import waiting_reasons
 
 ROWS = 50
 
 
 def board(
-    visitor: access.Visitor, benchmark: Benchmark, sort: str | None, page: str | None
+    visitor: access.Visitor, benchmark: Benchmark, sort: str | None, mode: str | None, page: str | None
 ) -> dict[str, Any]:
     sort = sort if sort in METRICS else benchmark.ranking_metric
-    entries = Paginator(leaderboard.ranked(benchmark, sort), ROWS)
-    entries.count = benchmark.entries.count()  # without ranking them all first
+    mode = mode if mode in leaderboard.MODES else None
+    counts = benchmark.entries.aggregate(
+        all=Count("pk"),
+        **{f"{each}_entries": Count("pk", filter=Q(online=each == "online")) for each in leaderboard.MODES},
+    )
+    entries = Paginator(leaderboard.ranked(benchmark, sort, mode), ROWS)
+    entries.count = counts[f"{mode}_entries" if mode else "all"]  # without ranking them all first
     shown = entries.get_page(page)
-    best = leaderboard.best_scores(benchmark)
+    best = leaderboard.best_scores(benchmark, mode)
     return {
         "benchmark": benchmark,
         "sort": sort,
+        "mode": mode,
+        "counts": counts,
         "page": shown,
         "metrics": METRICS,
-        "active": benchmark.entries.filter(status__in=Entry.ACTIVE).count(),
+        "active": leaderboard.entries_of(benchmark, mode).filter(status__in=Entry.ACTIVE).count(),
         "rows": [
             row | {"scores": _scores(row["entry"], best)} for row in _rows(visitor, benchmark, list(shown))
         ],
@@ -57,12 +63,13 @@ def _scores(entry: Entry, best: dict[str, float | None]) -> list[tuple[str, floa
 def report(visitor: access.Visitor, entry: Entry, view: str | None) -> dict[str, Any]:
     benchmark = entry.benchmark
     [context] = _rows(visitor, benchmark, [entry])
-    context |= {"benchmark": benchmark, "parameters": _parameters(entry)}
+    context |= {"benchmark": benchmark, "parameters": configuration.parameters(entry)}
+    context["chosen"] = configuration.chosen(entry)
     if entry.status != Entry.Status.DONE:
         return context
     view = view if view in charts.MATRIX_VIEWS else "recall"
     days, counts = results.day_counts(entry)
-    pooled, colours = counts.sum(axis=0), activity_colours(benchmark.dataset)
+    pooled, colours = counts.sum(axis=0), class_colours(benchmark)
     ranks = dict(leaderboard.ranked(benchmark).values_list("pk", "rank"))  # type: ignore[misc]
     activities, daily = class_scores(pooled)._asdict(), day_scores(counts)
     return context | {
@@ -86,15 +93,3 @@ def report(visitor: access.Visitor, entry: Entry, view: str | None) -> dict[str,
 
 def _at(index: int, columns: dict[str, Any]) -> dict[str, Any]:
     return {name: values[index].item() for name, values in columns.items()}
-
-
-def _parameters(entry: Entry) -> list[tuple[str, str, str]]:
-    """Each one's name, value and meaning. A stored run can outlive its model and its model's parameters."""
-    if entry.method is None:
-        return []
-    model = MODELS.get(entry.method["model"])
-    fields = model.parameter_class.model_fields if model else {}
-    return [
-        (name, show(value), fields[name].description or "" if name in fields else "")
-        for name, value in entry.method["parameters"].items()
-    ]

@@ -1,20 +1,25 @@
 """Pages for benchmarks and their entries."""
 
 from functools import partial
+from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST, require_safe
 
 from adlbench.errors import InputError
+from adlbench.method import plan_grid
 from benchmark_site import access
 from benchmark_site.benchmarks import runs, tables
-from benchmark_site.benchmarks.forms import LaunchForm
+from benchmark_site.benchmarks.forms import LaunchForm, recall, remember
+from benchmark_site.benchmarks.models import Benchmark
 from benchmark_site.pages import read_or_post, render_live
 
 
@@ -25,35 +30,51 @@ def benchmark(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         if not request.user.is_authenticated:
             return redirect_to_login(request.path)
-        form = LaunchForm(request.POST)
+        form = LaunchForm(benchmark, request.POST)
         if form.is_valid():
             try:
-                _announce(request, runs.launch(request.user, benchmark, **form.cleaned_data))
-                request.session["launch"] = {str(pk): request.POST.urlencode()}
+                launch(request, benchmark, form.cleaned_data)
                 # The form posts to its own anchor, which a redirect without one would keep.
                 return redirect(f"{request.get_full_path()}#top")
             except InputError as error:
                 form.add_error(None, str(error))
-    context = tables.board(request.user, benchmark, request.GET.get("sort"), request.GET.get("page"))
-    context["form"] = form or partial(_launcher, request, pk)  # made only if shown: it imports every model
+    context = tables.board(request.user, benchmark, *map(request.GET.get, ("sort", "mode", "page")))
+    # Made only if it is shown, since it imports every model.
+    context["form"] = form or partial(recall, request.session, benchmark)
     status = 422 if form else 200
     return render_live(request, "benchmarks/benchmark.html", "benchmarks/board.html", context, status)
 
 
-def _launcher(request: HttpRequest, pk: int) -> LaunchForm:
-    """It keeps the choices of the last launch, so that the next can differ in one parameter."""
-    last = request.session.get("launch", {}).get(str(pk))
-    return LaunchForm(QueryDict(last) if last else None)
+@require_POST
+@login_required
+def plan(request: HttpRequest, pk: int) -> HttpResponse:
+    """How many runs the launcher would start as it stands; None while it has errors."""
+    form = LaunchForm(access.get_benchmark(request.user, pk), request.POST)
+    if not form.is_valid():
+        return JsonResponse({"runs": None, "note": ""})
+    try:
+        methods, left_out = plan_grid(**form.cleaned_data)
+    except InputError as error:
+        return JsonResponse({"runs": None, "note": f"{capfirst(str(error))}."})
+    return JsonResponse({"runs": len(methods), "note": _left_out(left_out)})
 
 
-def _announce(request: HttpRequest, launch: runs.Launch) -> None:
+def _left_out(reasons: list[str]) -> str:
+    return f"Left out: {'; '.join(reasons)}." if reasons else ""
+
+
+def launch(request: HttpRequest, benchmark: Benchmark, grid: dict[str, Any]) -> None:
+    """Start a grid's runs, and say so on the next page."""
+    assert request.user.is_authenticated
+    launch = runs.launch(request.user, benchmark, **grid)
+    remember(request.session, grid, launch.entries)
     started, reused = len(launch.entries) - launch.reused, launch.reused
     news = [f"Launched {started} run{pluralize(started)}."] if started else []
     if reused:
         news.append(f"Reused {reused} identical run{pluralize(reused)} already on the board.")
     messages.success(request, " ".join(news))
     if launch.left_out:
-        messages.warning(request, f"Left out: {'; '.join(launch.left_out)}.")
+        messages.warning(request, _left_out(launch.left_out))
 
 
 @require_safe

@@ -60,7 +60,8 @@ def test_live_rows_leave_the_readers_work_alone_and_polling_ends(page, folder):
     open_board(page)
     # Enough epochs to run until it is cancelled.
     page.locator(".choice:has([value=crfsuite]) summary").click()
-    page.locator("[name=crfsuite-algorithm]").select_option("ap")
+    page.locator("[name=crfsuite-algorithm]:checked").click()
+    page.locator("[name=crfsuite-algorithm][value=ap]").check()
     page.locator("[name=crfsuite-epochs]").fill("3000")
     launch(page, ["nb", "crfsuite"], ["raw"])
 

@@ -10,11 +10,12 @@ from pydantic import Field
 from pytest_django.asserts import assertContains, assertNotContains, assertRedirects
 
 from adlbench.metrics import score
+from adlbench.models.tuning import candidates, describe
 from adlbench.parameters import Parameters
 from adlbench.registry import MODELS
 from benchmark_site.benchmarks.charts import confusion_matrix
-from benchmark_site.benchmarks.forms import ParametersForm
 from benchmark_site.benchmarks.models import Entry
+from benchmark_site.benchmarks.parameter_forms import ParametersForm
 from benchmark_site.benchmarks.runs import launch
 from tests.jobs import drain
 
@@ -103,18 +104,92 @@ class EveryKind(Parameters):
     note: str = Field("plain", title="Note")
 
 
+class Everything(MODELS["nb"]):
+    parameter_class = EveryKind
+
+
 def test_every_kind_of_parameter_makes_a_field_that_gives_its_value_back():
     def parsed(data):
-        form = ParametersForm(EveryKind, data)
+        form = ParametersForm(Everything, data)
         assert form.is_valid(), form.errors
-        return EveryKind.parse(form.cleaned_data, "test")
+        [choice] = candidates(Everything, form.cleaned_data, "test")
+        return choice
 
-    untouched = {field.name: field.value() for field in ParametersForm(EveryKind)}
+    untouched = {field.name: field.value() for field in ParametersForm(Everything)}
     assert parsed(untouched) == parsed({}) == EveryKind()
-    changed = dict(zip(untouched, ["1e-3", "no", "2", "poisson", "", "rbf", "other"], strict=True))
+    changed = dict(zip(untouched, ["1e-3", ["no"], ["2"], ["poisson"], "", ["rbf"], "other"], strict=True))
     assert parsed(changed) == EveryKind(
         rate=0.001, balanced=False, order=2, shape=Shape.POISSON, depth=None, kernel="rbf", note="other"
     )
+
+
+def test_every_kind_of_parameter_takes_a_list_and_shows_it_again():
+    typed = {"rate": "0.1, 1", "balanced": ["yes", "no"], "depth": "none, 3", "kernel": ["none", "rbf"]}
+    form = ParametersForm(Everything, typed | {"note": "one, two"})
+    assert form.is_valid(), form.errors
+    values = describe(candidates(Everything, form.cleaned_data, "test"))
+    lists = {"rate": [0.1, 1], "balanced": [True, False], "depth": [None, 3], "kernel": [None, "rbf"]}
+    assert values == lists | {"order": 1, "shape": "gamma", "note": "one, two"}
+    again = ParametersForm(Everything, values=values)
+    assert {name: again[name].value() for name in typed} == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "error"),
+    [
+        ("0.1, much", "“much” should be a valid number"),
+        ("0.1, 7", "“7” should be less than or equal to 1"),
+        (", ".join(["0.5"] * 65), "65 combinations; the limit is 64"),
+    ],
+)
+def test_a_fault_in_a_list_stands_beside_its_field(typed, error):
+    errors = ParametersForm(Everything, {"rate": typed, "depth": "2"}).errors
+    assert list(errors) == ["rate"]
+    assert error in errors["rate"][0]
+
+
+def test_a_tuned_entry_shows_its_list_and_what_each_fold_chose(visit, owner, benchmark, board):
+    client = visit(owner)
+    page = client.post(board, {"models": ["hmm"], "hmm-smoothing": "1000,0.01"}, follow=True)
+    assertContains(page, 'name="hmm-smoothing" value="1000, 0.01"')
+    entry, folds = Entry.objects.get(), benchmark.folds
+    assert client.get(f"/api/v1/entries/{entry.pk}").json()["chosen"] == [None] * folds
+    drain()
+    assert client.get(f"/api/v1/entries/{entry.pk}").json()["chosen"] == [{"smoothing": 0.01}] * folds
+    page = client.get(f"/entries/{entry.pk}/")
+    for text in ("1000, 0.01", ">tuned<", f"in {folds} folds"):
+        assertContains(page, text)
+    assert [row["days"] for row in page.context["chosen"]["rows"]] == benchmark.days
+
+
+@pytest.mark.parametrize(
+    ("models", "representations", "runs"),
+    [(["rules", "hmm"], ["raw", "last"], 3), (["rules"], ["raw", "last"], 1), (["nb", "hmm"], [], 2)],
+)
+def test_the_buttons_count_is_what_a_launch_starts(visit, owner, board, models, representations, runs):
+    client, grid = visit(owner), {"models": models, "representations": representations}
+    assert client.post(f"{board}plan/", grid).json()["runs"] == runs
+    assert not Entry.objects.exists()
+    client.post(board, grid)
+    assert Entry.objects.count() == runs
+
+
+def test_ranks_and_bests_are_within_the_chosen_mode(visit, owner, benchmark, board):
+    client = visit(owner)
+    add_scored(benchmark, "hindsight", macro_f1=0.9)
+    assertContains(client.get(f"{board}?mode=online"), "No online entries yet.")
+    for name, value in (("live", 0.6), ("slow", 0.4)):
+        add_scored(benchmark, name, macro_f1=value)
+    benchmark.entries.exclude(name="hindsight").update(online=True)
+    page = client.get(f"{board}?mode=online")
+    assert standings(page) == [("1", "live"), ("2", "slow")]
+    assertContains(page, 'best">60.0<')
+    assertContains(page, 'href="?mode=online&amp;sort=class_accuracy"')
+    assert standings(client.get(f"{board}?mode=offline")) == [("1", "hindsight")]
+    assert len(standings(client.get(f"{board}?mode=other"))) == 3
+    rest = client.get(f"/api/v1{board}leaderboard?mode=online").json()
+    assert (rest["count"], [each["rank"] for each in rest["entries"]]) == (2, [1, 2])
+    assert client.get(f"/api/v1{board}leaderboard?mode=other").status_code == 422
 
 
 def test_the_board_sorts_by_any_metric_with_shared_ranks_and_the_unscored_last(
@@ -174,7 +249,7 @@ def test_readers_of_a_public_board_control_only_their_own_runs(
 
 def test_an_entrys_tables_add_up_to_its_scores(visit, owner, entry, django_assert_max_num_queries):
     client = visit(owner)
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(8):
         page = client.get(f"/entries/{entry.pk}/?matrix=precision")
     activities, days = page.context["activities"], page.context["days"]
     assert np.mean([row["f1"] for row in activities if row["true"]]) == pytest.approx(

@@ -7,6 +7,7 @@ from django import template
 from django.core.paginator import Page
 
 from adlbench.metrics import METRICS, Metric, metric_value
+from adlbench.registry import MODELS
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.datasets.colours import activity_colours
 from benchmark_site.datasets.models import Dataset
@@ -54,6 +55,12 @@ def score(entry: Entry, name: str) -> float:
 def after_model(entry: Entry) -> str:
     assert entry.method is not None
     return entry.name.removeprefix(entry.method["model"])
+
+
+@register.filter
+def uses_features(entry: Entry) -> bool:
+    model = MODELS.get(entry.run_method().model)
+    return model is None or model.uses_features
 
 
 @register.filter

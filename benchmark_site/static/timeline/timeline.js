@@ -68,12 +68,15 @@ function describe() {
   root.querySelector(".legend").replaceChildren(...items);
 }
 
-async function load(query = location.search) {
+// With a form, the lanes depend on what it holds. Whoever owns it hears each answer.
+export async function load(query = location.search) {
   request?.abort();
   const { signal } = (request = new AbortController());
   root.ariaBusy = true;
   try {
-    const response = await fetch(root.dataset.source + query, { signal });
+    const form = document.getElementById(root.dataset.form ?? "");
+    const sent = form ? { method: "POST", body: new URLSearchParams(new FormData(form)) } : {};
+    const response = await fetch(root.dataset.source + query, { signal, ...sent });
     if (response.status === 422 && query) {
       const { error } = await response.json();
       await load("");
@@ -85,6 +88,7 @@ async function load(query = location.search) {
     [clock, lanes, problem.hidden] = [clockOf(data.zone), layOut(data, AXIS), true];
     draw();
     describe();
+    document.dispatchEvent(new CustomEvent("timeline", { detail: data }));
   } catch (error) {
     if (error.name === "AbortError") return;
     Object.assign(problem, { hidden: false, textContent: `That window could not be shown: ${error.message}` });
