@@ -79,7 +79,7 @@ def _sensor_faults(rules: RuleSet, sensors: Sequence[Sensor]) -> list[InputError
 
 def _activity_faults(rules: RuleSet, classes: Sequence[str], may_be_mistyped: bool) -> list[InputError]:
     """An activity that is no class may be one that the benchmark ignores, so it is a fault only if it
-    looks like a class that has no rule, or if no rule is left."""
+    looks like an id or like a class that has no rule, or if no rule is left."""
     described = {fold(rule.activity) for rule in rules.rules}
     known = set(map(fold, classes))
     free = [name for name in classes if fold(name) not in described]
@@ -89,7 +89,10 @@ def _activity_faults(rules: RuleSet, classes: Sequence[str], may_be_mistyped: bo
     for rule in strangers if may_be_mistyped or none_left else ():
         # "Chore 1" is not a slip for "Chore 2".
         alike = [name for name in free if re.findall(r"\d+", name) == re.findall(r"\d+", rule.activity)]
-        if closest(rule.activity, alike, 0.8) or none_left:
+        if re.fullmatch(r"(act)?[0-9]+", fold(rule.activity)):
+            cause = f"{quote(rule.activity)} seems to be an id; give the activity's name, such as {quote(classes[-1])}"
+            faults.append(InputError(cause, line=rule.line))
+        elif closest(rule.activity, alike, 0.8) or none_left:
             advice = suggest(rule.activity, free, "choose from " + ", ".join(map(quote, classes[:30])))
             faults.append(
                 InputError(f"there is no activity {quote(rule.activity)}; {advice}", line=rule.line)
@@ -125,8 +128,7 @@ def bind(text: str, sensors: Sequence[Sensor], classes: Sequence[str]) -> tuple[
         rules, classes, found not in _shipped().values()
     )
     # What a line that cannot be parsed seems to name is not worth a second message.
-    unparsed = {fault.line for fault in rules.faults if not fault.cause.startswith('"')}
-    faults = rules.faults + [fault for fault in faults if fault.line not in unparsed]
+    faults = rules.faults + [fault for fault in faults if fault.line not in rules.unparsed]
     return rules, sorted(faults, key=lambda fault: fault.line or 0)[:MOST_FAULTS]
 
 

@@ -33,6 +33,10 @@ class Engine:
         self.sensors = {
             c.name: self._sensor(places[c.name][0]) for c in self.conditions if c.kind == "sensor"
         }
+        self.labels = {fold(name): label for label, name in reversed(list(enumerate(classes)))}
+        self.skipped = list(
+            dict.fromkeys(r.activity for r in rules.rules if fold(r.activity) not in self.labels)
+        )
         self.verdicts: dict[int, Verdict] = {}
 
     def _sensor(self, place: int) -> Ints:
@@ -130,7 +134,7 @@ class _Period:
 
     def _holders(self) -> tuple[Ints, Labels]:
         """The times at which the activity changes, from the opening, and the class that holds from each."""
-        classes = {fold(name): label for label, name in reversed(list(enumerate(self.engine.classes)))}
+        classes = self.engine.labels
         described = [
             (classes[fold(rule.activity)], rule.given.get("priority", 0), self._activity(position))
             for position, rule in enumerate(self.engine.rules.rules)

@@ -61,6 +61,7 @@ class RuleSet:
         self.sensors: list[tuple[str, int]] = []  # each mention, with its line
         self.named: dict[str, int] = {}
         self.faults: list[InputError] = []
+        self.unparsed: set[int] = set()  # lines
         self._terms = 0
         self._open = False  # lines still add to the last rule; a `let` closes it, so that it can be named
         self._read(text)
@@ -82,6 +83,7 @@ class RuleSet:
                     self._statement(line)
             except InputError as fault:
                 self.faults.append(fault)
+                self.unparsed.add(number)
                 spoiled.add(len(self.rules) - 1)
                 if (
                     len(self.faults) == MOST_FAULTS
@@ -207,7 +209,7 @@ class RuleSet:
             line.require(")", "'and', 'or' or ) (quote names with spaces)")
             return inner
         if line.accept("time"):
-            begin = line.time_of_day()
+            begin = line.time_of_day() % DAY
             line.require("to", "'to', as in: time 22:00 to 07:00")
             if (end := line.time_of_day()) == begin:
                 raise line.fault("the two times are the same; the whole day is 00:00 to 24:00")

@@ -48,8 +48,8 @@ class Rules(Model[RulesParameters]):
 
     def fit(self, sequences: list[Sequence], labels: list[Labels]) -> Self:
         """Learns nothing, but refuses rules that do not fit the home."""
-        for sequence in sequences[:1]:
-            self._engine(sequence.timeline)
+        if sequences and (skipped := self._engine(sequences[0].timeline).skipped):
+            self.chosen = {"skipped rules": ", ".join(skipped)}
         return self
 
     def predict(self, sequences: list[Sequence]) -> list[Labels]:

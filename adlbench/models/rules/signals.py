@@ -83,6 +83,8 @@ def episodes(start: Ints, end: Ints, timeout: int, opening: int) -> Ints:
         while j < len(end) and end[j + 1] <= time:
             j += 2
         if j < len(end) and end[j] < time:
+            if end[j + 1] >= start[i + 1]:
+                continue
             time = end[j + 1]
             j += 2
         if time >= start[i + 1]:
