@@ -90,7 +90,7 @@ def _activity_faults(rules: RuleSet, classes: Sequence[str], may_be_mistyped: bo
         # "Chore 1" is not a slip for "Chore 2".
         alike = [name for name in free if re.findall(r"\d+", name) == re.findall(r"\d+", rule.activity)]
         if re.fullmatch(r"(act)?[0-9]+", fold(rule.activity)):
-            cause = f"{quote(rule.activity)} seems to be an id; give the activity's name, such as {quote(classes[-1])}"
+            cause = f"{quote(rule.activity)} seems to be an id; give the activity's name"
             faults.append(InputError(cause, line=rule.line))
         elif closest(rule.activity, alike, 0.8) or none_left:
             advice = suggest(rule.activity, free, "choose from " + ", ".join(map(quote, classes[:30])))
