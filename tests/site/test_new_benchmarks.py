@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import polars as pl
 import pytest
 from django.core.files.storage import default_storage
 
@@ -9,6 +11,8 @@ from benchmark_site.benchmarks import new_benchmarks
 from benchmark_site.benchmarks.models import Benchmark
 from benchmark_site.benchmarks.runs import launch
 from benchmark_site.datasets.lifecycle import set_archived
+from benchmark_site.datasets.services import draft_dataset
+from tests.engine.test_ucami_protocol import home as cup_home
 from tests.homes import csv_files
 from tests.jobs import drain
 from tests.live import live_site
@@ -102,3 +106,32 @@ def test_racing_requests_on_postgresql_make_one_benchmark(tmp_path, home):
         [made] = {answer.json()["id"] for answer in answers}
         client.post(f"benchmarks/{made}/runs", json={"models": ["nb"]}).raise_for_status()
         assert client.delete(f"benchmarks/{made}").status_code == 204
+
+
+def test_the_form_offers_residents_and_thresholds_where_there_are_any(visit, owner, home):
+    labels = pl.concat(home.labels.with_columns(resident=pl.lit(name)) for name in ("R1", "R2"))
+    sensors = (replace(home.sensors[0], numeric=True), *home.sensors[1:])
+    dataset = draft_dataset(replace(home, labels=labels, sensors=sensors), owner=owner).save()
+    client, url = visit(owner), f"/datasets/{dataset.pk}/benchmarks/new/"
+    page = client.get(url).text
+    assert ['value="R2"' in page, 'name="threshold_1"' in page, 'value="ucami"' in page] == [
+        True,
+        True,
+        False,
+    ]
+    client.post(url, FORM | {"resident": "R2", "threshold_1": "0.5"})
+    assert (
+        dataset.benchmarks.get(owner=owner).name == f"standard, resident R2, {sensors[0].name} on above 0.5"
+    )
+
+
+def test_a_home_with_slots_keeps_to_them_by_default(visit, owner):
+    dataset = draft_dataset(cup_home(), owner=owner).save()
+    client, url = visit(owner), f"/datasets/{dataset.pk}/benchmarks/"
+    page = client.get(f"{url}new/").text
+    assert ['value="ucami" selected' in page, 'value="kasteren2011"' in page] == [True, False]
+    assert (
+        "slots last 30 s"
+        in client.post(f"{url}preview/", FORM | {"rules": "ucami", "slice_seconds": "10"}).text
+    )
+    assert make(client, dataset, ignore=["eat"]).json()["name"] == "ucami, without eat"
