@@ -93,8 +93,8 @@ class ParametersForm(forms.Form):
             candidates(self.model, values, self.prefix or self.model.title)
         except InputError as error:
             lists = [name for name, value in values.items() if len(listed(value)) > 1]
-            for name, message in self._faults(values) or [(lists[-1] if lists else None, str(error))]:
-                self.add_error(name, message)
+            for place, message in self._faults(values) or [(lists[-1] if lists else None, str(error))]:
+                self.add_error(place, message)
         return values
 
     def _faults(self, values: dict[str, Any]) -> list[tuple[str | None, str]]:

@@ -89,7 +89,7 @@ def preview(
         lanes.spans_lane(name, spans_of(times, length, np.where(labels < 0, -1, labels + 1)), window)
         for name, labels in rows.items()
     ]
-    shown = [lane | {"label": [label - 1 for label in lane["label"]]} for lane in labelled]
+    shown: list[lanes.Lane] = [lane | {"label": [label - 1 for label in lane["label"]]} for lane in labelled]
     shown += [lane for lane in data["lanes"] if lane["kind"] != "spans"]
     colours = class_colours(benchmark)
     classes = [{"name": truncatechars(name, NAME_LENGTH), "colour": colours[name]} for name in task.classes]

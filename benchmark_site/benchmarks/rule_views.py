@@ -46,7 +46,7 @@ def editor(request: HttpRequest, pk: int) -> HttpResponse:
     days = rule_sets.training_days(task)
     context = {
         "benchmark": benchmark,
-        "text": text,
+        "text": shipped().get(text, text),
         "errors": errors,
         "days": days,
         "scored_too": any(task.days[day] in days for day in task.scored_days),
@@ -66,7 +66,9 @@ def _in_rules(sensors: tuple[Sensor, ...]) -> list[str]:
 
 
 def _typed(request: HttpRequest) -> str:
-    return RulesField().to_python(request.POST.get("rules"))
+    """A shipped set that was left as it is goes by its name, which is the same run however it is launched."""
+    text = RulesField().to_python(request.POST.get("rules"))
+    return next((name for name, each in shipped().items() if each.rstrip() == text), text)
 
 
 def _grid(request: HttpRequest, text: str) -> dict[str, Any]:
@@ -88,7 +90,7 @@ def _first_text(request: HttpRequest, benchmark: Benchmark) -> str:
         ):
             raise Http404
     task = task_of(benchmark)
-    return starter(task.timeline.sensors, task.classes) if text == AUTO else shipped().get(text, text)
+    return starter(task.timeline.sensors, task.classes) if text == AUTO else text
 
 
 @require_POST

@@ -15,7 +15,7 @@ SLEEP = '# <b>nights</b>\nactivity Sleep\n  while "Bed pressure"'
 @pytest.fixture
 def board(page, tmp_path):
     sign_up(page)
-    upload(page, write_csv_files(adlbench.simulate(days=3), tmp_path / "Small flat"), "Choose a folder")
+    upload(page, write_csv_files(adlbench.simulate(days=4), tmp_path / "Small flat"), "Choose a folder")
     open_board(page)
     return page
 

@@ -85,8 +85,14 @@ def test_a_long_rule_set_comes_back_as_text_and_stays_out_of_the_session(visit, 
         assertContains(page, "# &lt;script&gt;alert")
 
 
+def test_a_shipped_set_that_is_left_alone_is_launched_by_its_name(visit, owner, board):
+    typed = shipped()["simulated"].replace("\n", "\r\n")
+    visit(owner).post(f"{board}rules/", {"rules": typed, "model": "rules"})
+    assert Entry.objects.get().name == "rules (rules=simulated)"
+
+
 def test_the_editor_starts_from_the_home_or_from_rules_that_the_reader_may_see(
-    visit, owner, outsider, home, board, entry
+    visit, owner, outsider, board, entry
 ):
     client = visit(owner)
     assert client.get(f"{board}rules/").context["text"] == shipped()["simulated"]
