@@ -25,7 +25,9 @@ NOTES = [
     "Accuracy is the cup's: a slot is right if the top label is one of its labels. Validation is the mean of "
     "six days, each left out in turn; 15 November is in none of their training days.",
     "The paper chose its networks on the validation days themselves. Ours are chosen within each fold's "
-    "training days. Its rules are not published; ours are written from the same descriptions.",
+    "training days.",
+    "Its rules are not published. Ours were written from the same descriptions and fitted to the six "
+    "validation days, as were the network's defaults, so only 15 November is unseen.",
 ]
 
 
