@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from threadpoolctl import ThreadpoolController
 
-from adlbench.arrays import Ints
+from adlbench.arrays import Flags, Floats, Ints
 from adlbench.clock import iso_times
 from adlbench.method import Method
 from adlbench.metrics import METRICS, class_scores, metric_value, score
@@ -20,6 +20,11 @@ from adlbench.recording import Recording
 from adlbench.run import FoldResult, Run
 
 WORTH_SHARING = 0.5  # seconds of folds below which starting a pool costs more than it saves
+
+
+def labels_above_chance(probabilities: Floats) -> Flags:
+    """(slices, classes): the paper's output, every class whose probability is above 1 / classes."""
+    return probabilities > (1 + 1e-9) / probabilities.shape[1]  # rounding must not lift an even spread
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,7 +67,7 @@ class Result:
         shares = [fold.probabilities for fold in self.folds if fold.probabilities is not None]
         if not shares:
             return table
-        above = np.concatenate(shares) > 1 / len(self.task.classes)
+        above = labels_above_chance(np.concatenate(shares))
         names = (
             pl.when(pl.Series(column)).then(pl.lit(name))
             for name, column in zip(self.task.classes, above.T, strict=True)

@@ -16,7 +16,7 @@ from benchmark_site.jobs.attempts import holding, release
 from benchmark_site.jobs.models import Job
 from benchmark_site.jobs.queue import enqueue_folds
 
-COMPILED = ("nb", "hmm", "crf", "hsmm")  # the models that have Numba kernels
+COMPILED = ("nb", "hmm", "crf", "hsmm", "neural-hmm")  # the models that have Numba kernels
 LOOK_EVERY = 0.05  # seconds; the cheapest folds take less time than a look for a cancel
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, cast
 import numpy as np
 from pydantic import Field, model_validator
 
-from adlbench.arrays import Flags, Floats, Labels
+from adlbench.arrays import Floats, Labels
 from adlbench.errors import InputError
 from adlbench.models.base import Model
 from adlbench.models.decoders import linear_scores, normalise
@@ -64,11 +64,6 @@ class HybridParameters(RulesParameters):
         if len(set(map(model.core, choices))) > 1:
             raise ValueError("base_parameters cannot list values that change the base's modes or features")
         return self
-
-
-def labels_above_chance(probabilities: Floats) -> Flags:
-    """(slices, classes): the paper's output, every class whose probability is above 1 / classes."""
-    return probabilities > (1 + 1e-9) / probabilities.shape[1]  # rounding must not lift an even spread
 
 
 def average(opinions: Opinions, weight: float) -> Floats:

@@ -1,19 +1,16 @@
 """A parameter that is given a list of values is chosen anew in each fold, on its training days alone."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 from itertools import product
 from math import prod
 from typing import Any, Self
 
-import numpy as np
-
-from adlbench.arrays import Floats, Ints, Labels
+from adlbench.arrays import Floats, Labels
 from adlbench.errors import InputError
-from adlbench.metrics import confusion, metric_value, score
 from adlbench.models.base import Model, Setting
 from adlbench.models.inner import out_of_fold
+from adlbench.models.inner_score import inner_score
 from adlbench.parameters import Parameters
 from adlbench.timeline import Sequence
 
@@ -57,11 +54,8 @@ class Tuned(Model[Parameters]):
     def _inner_score(self, choice: Parameters, sequences: list[Sequence], labels: list[Labels]) -> float:
         make = partial(self.model_class, choice, self.setting)
         predictions = out_of_fold(make, self.model_class.predict, sequences, labels, INNER_FOLDS)
-        counts: dict[int, Ints | int] = defaultdict(int)
-        for sequence, truth, predicted in zip(sequences, labels, predictions, strict=True):
-            counts[sequence.day] += confusion(truth, predicted, len(self.setting.classes))
-        value = metric_value(score(np.array(list(counts.values()))), self.setting.metric)
-        return round(value, 12)  # so that no tie turns on the order of a sum
+        days = (sequence.day for sequence in sequences)
+        return inner_score(zip(days, labels, predictions, strict=True), self.setting)
 
     def predict(self, sequences: list[Sequence]) -> list[Labels]:
         return self.model.predict(sequences)

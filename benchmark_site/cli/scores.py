@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 def show_result(result: "Result", recording: "Recording") -> None:
     from adlbench.metrics import METRICS, metric_value
+    from adlbench.protocols.wording import title
 
     method, task = result.method, result.task
+    size = f"{len(result.folds)} folds, {result.counts.sum():,} slices"
     say(f"{method.name}, {'online' if method.online else 'offline'}: {recording.origin.name}", "bold")
-    say(
-        f"{task.protocol.name}: {len(result.folds)} folds, {result.counts.sum():,} slices, {result.seconds:.2f} s"
-    )
+    say(f"{title(task.protocol, recording)}: {size}, {result.seconds:.2f} s")
     if task.mislabelled is not None:
         say(f"Slicing mislabels {task.mislabelled:.2%} of the time.")
     if repairs := recording.origin.report.height:

@@ -3,8 +3,9 @@ import pytest
 
 import adlbench
 from adlbench.errors import InputError
+from adlbench.evaluation import labels_above_chance
 from adlbench.method import Method
-from adlbench.models.hybrid import Hybrid, HybridParameters, average, labels_above_chance
+from adlbench.models.hybrid import Hybrid, HybridParameters, average
 from adlbench.papers import reproduce
 from adlbench.protocols import Protocol, prepare
 from adlbench.run import Run
