@@ -8,6 +8,7 @@ from benchmark_site.benchmarks.models import Entry
 from benchmark_site.benchmarks.parameter_forms import listed, rule_fields, show
 
 LONGEST_INLINE = 60
+NOT_CHOSEN = "–"
 
 
 def parameters(entry: Entry) -> list[dict[str, Any]]:
@@ -54,9 +55,13 @@ def chosen(entry: Entry) -> dict[str, Any]:
     for fold in folds:
         days = [entry.benchmark.days[day] for day in sorted({row[0] for row in fold.counts})]
         values = [
-            _short(fold.chosen[name], given.get(name)) if name in fold.chosen else "–" for name in names
+            _short(fold.chosen[name], given.get(name)) if name in fold.chosen else NOT_CHOSEN
+            for name in names
         ]
         span = " to ".join(dict.fromkeys(days[:1] + days[-1:]))
         rows.append({"fold": fold.index + 1, "days": span, "values": values})
-    tallies = [Counter(row["values"][column] for row in rows).most_common() for column in range(len(names))]
+    tallies = [
+        Counter(value for value in column if value != NOT_CHOSEN).most_common()
+        for column in zip(*(row["values"] for row in rows), strict=True)
+    ]
     return {"names": names, "rows": rows, "tallies": list(zip(names, tallies, strict=True))}
