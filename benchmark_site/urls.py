@@ -2,7 +2,7 @@ from allauth.account import views as account
 from django.urls import include, path
 
 from benchmark_site.api.root import api
-from benchmark_site.benchmarks import rule_views
+from benchmark_site.benchmarks import entry_views, rule_views
 from benchmark_site.benchmarks import views as benchmarks
 from benchmark_site.datasets import upload_views
 from benchmark_site.views import front
@@ -17,9 +17,14 @@ urlpatterns = [
     path("benchmarks/<int:pk>/plan/", benchmarks.plan, name="plan"),
     path("benchmarks/<int:pk>/rules/", rule_views.editor, name="rule_editor"),
     path("benchmarks/<int:pk>/rules/preview/", rule_views.preview, name="rule_preview"),
-    path("entries/<int:pk>/", benchmarks.entry, name="entry"),
-    path("entries/<int:pk>/cancel/", benchmarks.cancel, name="cancel"),
-    path("entries/<int:pk>/retry/", benchmarks.retry, name="retry"),
+    path("entries/<int:pk>/", entry_views.entry, name="entry"),
+    path("entries/<int:pk>/cancel/", entry_views.cancel, name="cancel"),
+    path("entries/<int:pk>/retry/", entry_views.retry, name="retry"),
+    path("", include("benchmark_site.sharing.urls")),
+    path("", include("benchmark_site.challenges.urls")),
+    path("", include("benchmark_site.submissions.urls")),
+    path("", include("benchmark_site.comparisons.urls")),
+    path("", include("benchmark_site.mistakes.urls")),
     # The rest of allauth's routes need e-mail, which the site does not send.
     path("accounts/signup/", account.signup, name="account_signup"),
     path("accounts/login/", account.login, name="account_login"),

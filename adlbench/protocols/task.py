@@ -50,6 +50,7 @@ class Task:
     folds: tuple[Fold, ...]
     also_true: Labels | None = None  # (slices, most further labels of one), filled up with NO_CLASS
     holders: Holders | None = None  # None where the slices are the only annotation
+    hidden: bool = False  # the test slices' labels are not here, and their `truth` is a filler
 
     @cached_property
     def scored_days(self) -> list[int]:

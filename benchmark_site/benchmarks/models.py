@@ -53,9 +53,13 @@ class Entry(models.Model):
     # No owner: the site launched it.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="entries")
     name = models.CharField(max_length=200)
-    method = models.JSONField(null=True)  # the fields of adlbench.method.Method
+    method = models.JSONField(null=True)  # the fields of adlbench.method.Method; none in a submission
     fingerprint = models.CharField(max_length=64, blank=True)  # of the method
-    online = models.BooleanField(default=False)
+    online = models.BooleanField(default=False)  # as the submitter declares, if it is a submission
+    self_reported = models.BooleanField(default=False)  # submitted where anyone can copy the labels
+    description = models.TextField(blank=True)
+    paper_url = models.URLField(max_length=500, blank=True)
+    code_url = models.URLField(max_length=500, blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     error = models.TextField(blank=True)
     folds_done = models.PositiveIntegerField(default=0)

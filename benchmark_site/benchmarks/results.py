@@ -1,5 +1,7 @@
 """An entry's stored predictions and confusion counts, and the scores that follow from them."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from io import BytesIO
 
 import numpy as np
@@ -10,8 +12,10 @@ from django.utils import timezone
 
 from adlbench.arrays import Ints
 from adlbench.metrics import score
+from adlbench.protocols import Task
 from adlbench.run import FoldResult
-from benchmark_site.benchmarks.models import Entry, Fold
+from benchmark_site.benchmarks.models import Benchmark, Entry, Fold
+from benchmark_site.benchmarks.services import task_of
 
 
 def write_predictions(name: str, results: list[FoldResult]) -> str:
@@ -61,13 +65,22 @@ def _sparse(counts: dict[int, Ints]) -> list[list[int]]:
 
 def day_counts(entry: Entry) -> tuple[list[str], Ints]:
     """The scored days, and their (days, true, predicted) counts."""
-    rows = [row for counts in entry.fold_results.values_list("counts", flat=True) for row in counts]
-    day, true, predicted, slices = np.array(rows, np.int64).reshape(-1, 4).T
-    days, position = np.unique(day, return_inverse=True)
-    classes = len(entry.benchmark.classes)
-    counts = np.zeros((len(days), classes, classes), np.int64)
-    counts[position, true, predicted] = slices
-    return [entry.benchmark.days[index] for index in days], counts
+    return next(day_counts_of([entry]))
+
+
+def day_counts_of(entries: list[Entry]) -> Iterator[tuple[list[str], Ints]]:
+    """`day_counts` for each of some entries of one board, from one query."""
+    rows = defaultdict(list)
+    for pk, counts in Fold.objects.filter(entry__in=entries).values_list("entry", "counts"):
+        rows[pk] += counts
+    for entry in entries:
+        benchmark = entries[0].benchmark
+        day, true, predicted, slices = np.array(rows[entry.pk], np.int64).reshape(-1, 4).T
+        days, position = np.unique(day, return_inverse=True)
+        classes = len(benchmark.classes)
+        counts = np.zeros((len(days), classes, classes), np.int64)
+        counts[position, true, predicted] = slices
+        yield [benchmark.days[index] for index in days], counts
 
 
 def read_predictions(entry: Entry) -> pl.DataFrame:
@@ -77,3 +90,13 @@ def read_predictions(entry: Entry) -> pl.DataFrame:
         with default_storage.open(name) as file:
             tables.append(pl.read_parquet(file.read()))
     return pl.concat(tables).sort("time")
+
+
+def scoring_task(benchmark: Benchmark) -> Task:
+    """The benchmark's task with the truth that entries are scored against. Ask `gate.sees_truth` first."""
+    return task_of(benchmark)
+
+
+def scored_classes(benchmark: Benchmark) -> list[str]:
+    """The classes of `day_counts`. Ask `gate.sees_truth` first."""
+    return benchmark.classes

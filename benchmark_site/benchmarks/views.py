@@ -1,4 +1,4 @@
-"""Pages for benchmarks and their entries."""
+"""Pages for benchmarks."""
 
 from functools import partial
 from typing import Any
@@ -6,13 +6,11 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
-from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.text import capfirst
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_POST
 
 from adlbench.errors import InputError
 from adlbench.method import plan_grid
@@ -38,7 +36,7 @@ def benchmark(request: HttpRequest, pk: int) -> HttpResponse:
                 return redirect(f"{request.get_full_path()}#top")
             except InputError as error:
                 form.add_error(None, str(error))
-    context = tables.board(request.user, benchmark, *map(request.GET.get, ("sort", "mode", "page")))
+    context = tables.board(request.user, benchmark, request.GET)
     # Made only if it is shown, since it imports every model.
     context["form"] = form or partial(recall, request.session, benchmark)
     status = 422 if form else 200
@@ -75,30 +73,3 @@ def launch(request: HttpRequest, benchmark: Benchmark, grid: dict[str, Any]) -> 
     messages.success(request, " ".join(news))
     if launch.left_out:
         messages.warning(request, _left_out(launch.left_out))
-
-
-@require_safe
-def entry(request: HttpRequest, pk: int) -> HttpResponse:
-    context = tables.report(request.user, access.get_entry(request.user, pk), request.GET.get("matrix"))
-    return render_live(request, "benchmarks/entry.html", "benchmarks/report.html", context)
-
-
-@require_POST
-def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    runs.cancel(access.get_entry_to_control(request.user, pk))
-    return _back(request, pk)
-
-
-@require_POST
-def retry(request: HttpRequest, pk: int) -> HttpResponse:
-    try:
-        runs.retry(access.get_entry_to_control(request.user, pk))
-    except InputError as error:
-        messages.error(request, str(error))
-    return _back(request, pk)
-
-
-def _back(request: HttpRequest, pk: int) -> HttpResponse:
-    page = request.POST.get("next", "")
-    ours = url_has_allowed_host_and_scheme(page, allowed_hosts=None)
-    return HttpResponseRedirect(page if ours else reverse("entry", args=[pk]))

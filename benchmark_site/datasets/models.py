@@ -54,6 +54,7 @@ class Dataset(models.Model):
 
     class Visibility(models.TextChoices):
         PRIVATE = "private"
+        SHARED = "shared"  # with its members, and whoever has its secret link
         PUBLIC = "public"
 
     # No owner: it belongs to the site.

@@ -67,6 +67,10 @@ class Migration(migrations.Migration):
                 ("method", models.JSONField(null=True)),
                 ("fingerprint", models.CharField(blank=True, max_length=64)),
                 ("online", models.BooleanField(default=False)),
+                ("self_reported", models.BooleanField(default=False)),
+                ("description", models.TextField(blank=True)),
+                ("paper_url", models.URLField(blank=True, max_length=500)),
+                ("code_url", models.URLField(blank=True, max_length=500)),
                 (
                     "status",
                     models.CharField(

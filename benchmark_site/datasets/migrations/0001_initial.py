@@ -72,7 +72,7 @@ class Migration(migrations.Migration):
                 (
                     "visibility",
                     models.CharField(
-                        choices=[("private", "Private"), ("public", "Public")],
+                        choices=[("private", "Private"), ("shared", "Shared"), ("public", "Public")],
                         default="private",
                         max_length=8,
                     ),
