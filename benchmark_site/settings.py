@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "benchmark_site.submissions",
     "benchmark_site.comparisons",
     "benchmark_site.mistakes",
+    "benchmark_site.publishing",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -25,6 +25,7 @@ urlpatterns = [
     path("", include("benchmark_site.submissions.urls")),
     path("", include("benchmark_site.comparisons.urls")),
     path("", include("benchmark_site.mistakes.urls")),
+    path("", include("benchmark_site.publishing.urls")),
     # The rest of allauth's routes need e-mail, which the site does not send.
     path("accounts/signup/", account.signup, name="account_signup"),
     path("accounts/login/", account.login, name="account_login"),

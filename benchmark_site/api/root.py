@@ -9,6 +9,7 @@ from benchmark_site.api import (
     datasets,
     mistakes,
     new_benchmarks,
+    publishing,
     sharing,
     submissions,
     uploads,
@@ -27,3 +28,4 @@ api.add_router("", challenges.router)
 api.add_router("", submissions.router)
 api.add_router("", comparisons.router)
 api.add_router("", mistakes.router)
+api.add_router("", publishing.router)

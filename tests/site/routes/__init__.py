@@ -9,9 +9,9 @@ import re
 
 from django.db import transaction
 
-from tests.site.routes import challenges, comparisons, core, mistakes, sharing, submissions
+from tests.site.routes import challenges, comparisons, core, mistakes, publishing, sharing, submissions
 
-MODULES = (core, sharing, challenges, submissions, comparisons, mistakes)
+MODULES = (core, sharing, challenges, submissions, comparisons, mistakes, publishing)
 ROUTES = [row for module in MODULES for row in module.ROUTES]
 MULTIPART = ("uploads", "submissions")
 
