@@ -17,6 +17,7 @@ class Table:
     keys: list[str]  # headings of the columns of text, which come first
     figures: list[str]  # headings of the columns of numbers; no two headings are the same
     rows: list[list[Cell]]
+    short: list[str] | None = None  # `figures` for a terminal, where those are too wide
 
     def shown(self) -> list[list[str]]:
         return [[_show(cell) for cell in row] for row in self.rows]

@@ -34,7 +34,7 @@ def reproduce(
     say(report.citation)
     for table in report.tables:
         say(f"\n{table.title}", "bold")
-        show_table(table.keys, table.figures, table.shown())
+        show_table(table.keys, table.short or table.figures, table.shown())
     for verdict in report.verdicts:
         say(f"\n{verdict.word}: {verdict.claim}", "bold")
         say(f"  {verdict.evidence}")

@@ -2,6 +2,7 @@ import numpy as np
 from pydantic import Field
 
 from adlbench.arrays import Features, Floats, Labels
+from adlbench.models.crf.balance import BalancedObjective
 from adlbench.models.crf.base import RandomField
 from adlbench.models.crf.curvature import Curvature
 from adlbench.models.crf.lbfgs import PATIENCE, minimise
@@ -18,6 +19,11 @@ class CrfParameters(Parameters):
         le=10_000,
         title="L2 penalty",
         description="Multiplies the sum of squared weights. More gives a smoother, more cautious model.",
+    )
+    balanced: bool = Field(
+        False,
+        title="Balance the classes",
+        description="Makes missing a rare activity cost more in training, which favours class accuracy.",
     )
     tolerance: float = Field(
         1e-6,
@@ -49,7 +55,6 @@ class ConditionalRandomField(RandomField[CrfParameters]):
         objective = Objective(sequences, labels, classes, chosen.c2)
         curvature = Curvature(objective.grammar, labels, classes, chosen.c2)
         start = np.zeros(objective.observed.shape)
-        weights, self.loss = minimise(
-            objective, curvature.solve, start, chosen.tolerance, chosen.max_iterations
-        )
+        loss = BalancedObjective(sequences, labels, classes, chosen.c2) if chosen.balanced else objective
+        weights, self.loss = minimise(loss, curvature.solve, start, chosen.tolerance, chosen.max_iterations)
         return weights

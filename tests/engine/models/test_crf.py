@@ -15,14 +15,14 @@ from adlbench.models.crf.objective import WIDEST_TRANSITIONS, Objective
 from adlbench.timeline import Sequence
 
 
-def plain_objective(weights, sequences, labels, c2):
-    """Forward-backward in logs, a slice at a time."""
+def plain_objective(weights, sequences, labels, c2, costs=None):
+    """Forward-backward in logs, a slice at a time. `costs[true]` is added to each slice's scores."""
     classes = weights.shape[1]
     transition = weights[-classes:]
     loss, gradient = c2 * (weights**2).sum(), 2 * c2 * weights
     for features, y in zip(sequences, labels, strict=True):
         x = np.column_stack([features, np.ones(len(y))])
-        emission = x @ weights[:-classes]
+        emission = x @ weights[:-classes] + (0 if costs is None else costs[y])
         emission -= emission.max(axis=1, keepdims=True)  # cancels in the loss, and spares it some rounding
         alpha, beta = emission.copy(), np.zeros_like(emission)
         for t in range(1, len(y)):

@@ -1,0 +1,5 @@
+"""The hidden semi-Markov model. docs/models.md explains its durations."""
+
+from adlbench.models.hsmm.model import HiddenSemiMarkovModel
+
+__all__ = ["HiddenSemiMarkovModel"]
