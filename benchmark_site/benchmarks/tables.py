@@ -36,7 +36,7 @@ def board(visitor: access.Visitor, benchmark: Benchmark, query: QueryDict) -> di
         "metrics": METRICS,
         "active": leaderboard.entries_of(benchmark, mode).filter(status__in=Entry.ACTIVE).count(),
         "rows": [
-            row | {"scores": entry_scores(row["entry"], best)}
+            row | {"scores": entry_scores(row["entry"], best[row["entry"].self_reported])}
             for row in entry_rows(visitor, benchmark, list(shown))
         ],
     }
