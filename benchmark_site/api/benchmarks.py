@@ -13,6 +13,7 @@ from benchmark_site.api.auth import Open, SignedIn, anyone
 from benchmark_site.api.schemas import BenchmarkOut, EntryDetailOut, EntryOut, LeaderboardOut
 from benchmark_site.benchmarks import leaderboard, rule_sets, runs
 from benchmark_site.benchmarks.models import Benchmark, Entry
+from benchmark_site.submissions import services as submissions
 
 router = Router(tags=["benchmarks"])
 
@@ -32,6 +33,15 @@ class BoardQuery(Schema):
     mode: Literal["online", "offline"] | None = Field(None, description="Rank these entries alone.")
     limit: int = Field(100, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
+
+
+class EntryTextsIn(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = ""
+    description: str = ""
+    paper_url: str = ""
+    code_url: str = ""
 
 
 class PreviewIn(Schema):
@@ -113,6 +123,21 @@ def get_leaderboard(request: Open, id: int, query: Query[BoardQuery]) -> dict[st
 @router.get("entries/{int:id}", response=EntryDetailOut, auth=anyone)
 def get_entry(request: Open, id: int) -> Entry:
     return access.get_entry(request.auth, id)
+
+
+@router.patch("entries/{int:id}", response=EntryOut)
+def describe_entry(request: SignedIn, id: int, texts: EntryTextsIn) -> Entry:
+    """Change the fields that are given."""
+    entry = access.get_entry_to_control(request.auth, id)
+    submissions.describe(entry, texts.model_dump(exclude_unset=True))
+    return entry
+
+
+@router.delete("entries/{int:id}", response={204: None})
+def withdraw_entry(request: SignedIn, id: int) -> Status[None]:
+    """Delete the entry and its predictions."""
+    submissions.withdraw(access.get_entry_to_control(request.auth, id))
+    return Status(204, None)
 
 
 @router.post("entries/{int:id}/cancel", response=EntryOut)

@@ -88,6 +88,10 @@ class EntryOut(Schema):
     parameters: dict[str, Any] | None = Field(None, validation_alias="method.parameters")
     seed: int | None = Field(None, validation_alias="method.seed")
     online: bool
+    self_reported: bool = Field(description="Submitted where anyone can copy the labels.")
+    description: str
+    paper_url: str
+    code_url: str
     status: Entry.Status
     error: str
     folds_done: int

@@ -19,6 +19,7 @@ from benchmark_site.benchmarks import runs, tables
 from benchmark_site.benchmarks.forms import LaunchForm, recall, remember
 from benchmark_site.benchmarks.models import Benchmark
 from benchmark_site.pages import read_or_post, render_live
+from benchmark_site.submissions.views import panel
 
 
 @read_or_post
@@ -39,6 +40,7 @@ def benchmark(request: HttpRequest, pk: int) -> HttpResponse:
     context = tables.board(request.user, benchmark, request.GET)
     # Made only if it is shown, since it imports every model.
     context["form"] = form or partial(recall, request.session, benchmark)
+    context |= panel(request, benchmark)
     status = 422 if form else 200
     return render_live(request, "benchmarks/benchmark.html", "benchmarks/board.html", context, status)
 

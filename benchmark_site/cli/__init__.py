@@ -5,7 +5,7 @@ import sys
 import typer
 
 from adlbench.errors import ADLBenchError, InputError
-from benchmark_site.cli import engine, reproduce, site
+from benchmark_site.cli import engine, reproduce, site, submit
 from benchmark_site.cli.output import printable
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     engine.evaluate,
     engine.methods,
     reproduce.reproduce,
+    submit.submit,
 ):
     app.command()(command)
 
