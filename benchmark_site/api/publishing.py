@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from ninja import Field, Query, Router, Schema, Status
 from ninja.pagination import paginate
+from pydantic import BeforeValidator
 
 from benchmark_site import access
 from benchmark_site.api.auth import Open, SignedIn, anyone
@@ -40,7 +41,7 @@ class SuiteIn(Schema):
 class SuiteOut(Schema):
     id: int
     name: str
-    owner: str = Field(validation_alias="owner.username")
+    owner: Annotated[str, BeforeValidator(str)]
     public: bool
     created_at: datetime
 

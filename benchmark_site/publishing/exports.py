@@ -74,7 +74,7 @@ def board(
         raise Conflict("There are no scores to export yet.")
     found = evidence.assess(benchmark, entries[:WITH_INTERVALS], metric, visitor=visitor, mode=mode)
     intervals = {pk: standing.interval for pk, standing in found.standings.items()} if found else {}
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"rank": entry.rank, "id": entry.pk, "name": entry.name, "label": _label(entry)}
         | {
             "owner": entry.owner and entry.owner.username,

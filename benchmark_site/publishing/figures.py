@@ -3,6 +3,7 @@
 import warnings
 from io import BytesIO
 from threading import Lock
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -90,7 +91,7 @@ def critical_difference(rows: list[tuple[str, float]], test: MeanRanks) -> Figur
     axes = figure.subplots()
     axes.set(xlim=(1, last), ylim=(top + left, -3))
     axes.axis("off")
-    line = {"color": INK, "linewidth": 0.7, "clip_on": False}
+    line: dict[str, Any] = {"color": INK, "linewidth": 0.7, "clip_on": False}
     axes.plot([1, last], [0, 0], **line)
     for tick in range(1, last + 1, -(-last // 16)):
         axes.plot([tick, tick], [0, -0.3], **line)

@@ -102,9 +102,10 @@ def standings(
     for position, board in enumerate(boards):
         ranking = leaderboard.checked_metric(board, metric)
         scored = leaderboard.entries_of(board, mode, source).exclude(metrics=None).order_by("pk")
-        for entry in scored.values(
+        entries: Any = scored.values(
             "pk", "name", "owner", "online", "self_reported", "fingerprint", "metrics"
-        ):
+        )
+        for entry in entries:
             entry["score"] = metric_value(entry["metrics"], ranking)
             # Of submissions that share a name, the latest counts: taking the best would reward many tries.
             found[entry["fingerprint"] or (entry["owner"], entry["name"], entry["online"])][position] = entry

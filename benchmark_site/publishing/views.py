@@ -67,7 +67,7 @@ def export_suite(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
 
 @require_safe
 @xframe_options_exempt
-@csp_replace({"frame-ancestors": ["*"]})
+@csp_replace({"frame-ancestors": ["*"]})  # type: ignore[arg-type]
 def embed(request: HttpRequest, pk: int) -> HttpResponse:
     """Any site may frame this, so it shows only what a stranger sees, whoever is signed in."""
     benchmark = access.get_benchmark(AnonymousUser(), pk)
