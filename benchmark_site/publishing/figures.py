@@ -105,7 +105,7 @@ def critical_difference(rows: list[tuple[str, float]], test: MeanRanks) -> Figur
         height = top + (position if on_left else len(rows) - 1 - position)
         end = 1 - margin if on_left else last + margin
         axes.plot([mean, mean, end], [0, height, height], **line)
-        text = f"{_label(name)}  {mean:.2f} " if on_left else f" {mean:.2f}  {_label(name)}"
+        text = f"{_label(name)} ({mean:.2f})\xa0" if on_left else f"\xa0({mean:.2f}) {_label(name)}"
         axes.text(end, height, text, ha="right" if on_left else "left", va="center")
     for position, ends in enumerate(cliques):
         axes.plot(ends, [0.6 + 0.5 * position] * 2, color=BLUE, linewidth=3, clip_on=False)
