@@ -1,4 +1,4 @@
-"""How far a score can be trusted, and whether two differ. The unit is the day: its slices are not independent.
+"""How far a score can be trusted, and whether two differ. The unit is the day, since slices are dependent.
 
 Every metric is a function of a few sums over days. So a resample of days, or an exchange of days between two
 entries, is one matrix product with those days' tallies.

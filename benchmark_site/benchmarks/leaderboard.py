@@ -1,6 +1,7 @@
 """Rank a benchmark's entries. Self-reported ones are ranked apart from the rest, and after them."""
 
-from typing import Any
+from hashlib import sha256
+from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, F, FloatField, Max, Q, QuerySet, When, Window
 from django.db.models.fields.json import KT
@@ -84,8 +85,27 @@ def best_of_each_pair(benchmark: Benchmark, metric: str, mode: str | None = None
     return _firsts(runs.annotate(**pair), metric, list(pair), *pair)
 
 
-def census(benchmark: Benchmark) -> list[dict[str, Any]]:
-    """For each `self_reported` and `online`: how many `entries` there are, how many `active` and `done`."""
+class Census(NamedTuple):
+    """How many entries a board has, for each `self_reported` and `online`."""
+
+    groups: list[Any]
+
+    def count(self, what: str = "entries", mode: str | None = None, source: str = "all") -> int:
+        """`what` is `entries`, `active` or `done`."""
+        return sum(
+            group[what]
+            for group in self.groups
+            if (not mode or group["online"] == (mode == "online"))
+            and (source == "all" or group["self_reported"] == (source == "self-reported"))
+        )
+
+    @property
+    def stamp(self) -> str:
+        """Changes when an entry comes, goes, ends or starts again."""
+        return sha256(repr(self.groups).encode()).hexdigest()[:16]
+
+
+def census(benchmark: Benchmark) -> Census:
     kinds = benchmark.entries.values("self_reported", "online").order_by("self_reported", "online")
     counted = kinds.annotate(
         entries=Count("pk"),
@@ -93,7 +113,7 @@ def census(benchmark: Benchmark) -> list[dict[str, Any]]:
         done=Count("pk", filter=Q(status=Entry.Status.DONE)),
         newest=Max("pk"),
     )
-    return [dict(row) for row in counted]
+    return Census(list(counted))
 
 
 def leaders(benchmarks: list[Benchmark]) -> dict[int, Entry]:

@@ -45,6 +45,9 @@ class Evidence:
     standings: dict[int, Standing]  # by the id of each scored entry
     families: dict[bool, Family]  # by `self_reported`
 
+    def about(self, entry: Entry) -> dict[str, Standing | Family | None]:
+        return {"standing": self.standings.get(entry.pk), "family": self.families.get(entry.self_reported)}
+
 
 def assess(
     benchmark: Benchmark, entries: Iterable[Entry], metric: str, *, visitor: Visitor, mode: str | None = None

@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from benchmark_site.comparisons import views
+
+urlpatterns = [
+    path("benchmarks/<int:pk>/compare/", views.compare, name="compare"),
+    path("benchmarks/<int:pk>/stamp/", views.stamp, name="board_stamp"),
+]
