@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from adlbench import simulate
+from adlbench import Recording, simulate
 from adlbench.metrics import score
 from adlbench.protocols import Protocol, Task, prepare
 from adlbench.readers.source import Source
@@ -35,9 +35,9 @@ def submission(task: Task, probabilities: bool, shuffled: bool) -> bytes:
     return file.getvalue()
 
 
-def scored(content: bytes, task: Task) -> object:
+def scored(content: bytes, task: Task, home: Recording) -> object:
     source = Source("predictions.csv", len(content), partial(BytesIO, content))
-    folds = fold_results(task, read_submission(source, task, tuple))
+    folds = fold_results(task, read_submission(source, task, lambda: home))
     return score(np.array([counts for fold in folds for counts in fold.counts.values()]))
 
 
@@ -66,7 +66,7 @@ def main(days: int) -> None:
     ):
         task = prepare(replace(home, zone=zone), Protocol())
         content = submission(task, probabilities, shuffled)
-        ours, theirs = best(partial(scored, content, task), partial(with_pandas, content))
+        ours, theirs = best(partial(scored, content, task, home), partial(with_pandas, content))
         cells = ["{:.1f} ({:.1f})".format(*pair) for pair in (ours, theirs, ours / theirs)]
         print("{:<19} {:,} rows  ours {:<15} pandas {:<15} ratio {}".format(title, len(task.truth), *cells))
 

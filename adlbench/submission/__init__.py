@@ -11,7 +11,7 @@ from adlbench.readers.ucami_slots import slot_separator
 from adlbench.run import FoldResult, count_by_day
 from adlbench.submission import layouts
 from adlbench.submission.matching import Predictions
-from adlbench.submission.names import Activities, ClassNames
+from adlbench.submission.names import ClassNames, Opener
 
 __all__ = ["Predictions", "fold_results", "read_submission", "size_limit"]
 
@@ -21,10 +21,10 @@ def size_limit(task: Task) -> Limit:
     return Limit(2**24 + len(task.timeline) * (200 + 50 * len(task.classes)), "bytes of predictions here")
 
 
-def read_submission(source: Source, task: Task, activities: Activities) -> Predictions:
+def read_submission(source: Source, task: Task, recording: Opener) -> Predictions:
     """A class for every slice that the task tests, or an InputError that lists what is wrong."""
     size_limit(task).check(source.size, source.name)
-    names = ClassNames(task, activities)
+    names = ClassNames(task, recording)
     if header := find_header(source, layouts.find_roles):
         read = layouts.read_intervals if "end" in header.roles else layouts.read_slices
         return read(source, header, task, names)

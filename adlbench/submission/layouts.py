@@ -61,7 +61,8 @@ def read_blocks(source: Source, task: Task, names: ClassNames) -> Predictions:
     tested = matching.testing_fold(task) != NO_FOLD
 
     def read(context: Context) -> pl.DataFrame:
-        table = read_slots(source, context)
+        # Titles and remarks have neither a time nor a mark. Were one a slot, that slot would be missed.
+        table = read_slots(source, context).filter(pl.col("time").is_not_null() | pl.col("filled"))
         if not table["filled"].any():
             raise InputError("no slot is marked TRUE or FALSE; fill the template in", source.name)
         table = table.with_columns(activity=pl.col("activities").list.first().fill_null(IDLE))
@@ -129,6 +130,8 @@ def _rows(source: Source, header: Header, names: ClassNames, further: dict[str, 
 
 def _timed(table: pl.DataFrame, times: list[str], task: Task, file: str, context: Context) -> pl.DataFrame:
     part, zone = Part(file, Origin("predictions")), task.timeline.zone
+    if times == ["time"] and (quick := matching.as_in_template(table["time"], zone)) is not None:
+        return table.with_columns(time=quick)
     table = read_times(part, table, context)
     if zone is None and part.offsets.height and (part.offsets["offset"] != 0).any():
         raise InputError("this home's times have no zone; leave the offsets off, as the template does", file)

@@ -51,6 +51,23 @@ def in_fitting_order(read: Callable[[Context], pl.DataFrame], file: str) -> pl.D
     return best
 
 
+def as_in_template(texts: pl.Series, zone: str | None) -> pl.Series | None:
+    """The times, if all are spelt as we spell them. Fixed widths are read several times faster."""
+    if texts.has_nulls() or not (texts.str.len_bytes() == (25 if zone else 19)).all():
+        return None
+    times = texts.str.head(19).str.to_datetime("%Y-%m-%dT%H:%M:%S", time_unit="ms", strict=False, cache=False)
+    times = times.cast(pl.Int64)
+    if zone:
+        tails = texts.str.tail(6)
+        written = tails.unique()
+        # An offset is how far before the epoch its first midnight lies.
+        shifts = ("1970-01-01 00:00" + written).str.to_datetime(
+            "%Y-%m-%d %H:%M%:z", time_unit="ms", strict=False
+        )
+        times += tails.replace_strict(written, shifts.cast(pl.Int64))
+    return None if times.has_nulls() else times
+
+
 def on_the_homes_clock(table: pl.DataFrame, columns: list[str], zone: str | None) -> pl.DataFrame:
     """In a home with a zone, a time without an offset is what its clocks showed."""
     in_utc = pl.col("utc") if "utc" in table.columns else pl.lit(False)

@@ -1,17 +1,17 @@
-"""Routes for benchmarks, their runs and their leaderboards."""
+"""Routes for benchmarks, their runs and their entries."""
 
 import json
-from typing import Any, Literal
+from typing import Any
 
 from django.http import HttpResponse
-from ninja import Field, Query, Router, Schema, Status
+from ninja import Field, Router, Schema, Status
 from pydantic import ConfigDict
 
 from adlbench.registry import MODELS, REPRESENTATIONS
 from benchmark_site import access
 from benchmark_site.api.auth import Open, SignedIn, anyone
-from benchmark_site.api.schemas import BenchmarkOut, EntryDetailOut, EntryOut, LeaderboardOut
-from benchmark_site.benchmarks import leaderboard, rule_sets, runs
+from benchmark_site.api.schemas import BenchmarkOut, EntryDetailOut, EntryOut
+from benchmark_site.benchmarks import rule_sets, runs
 from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.submissions import services as submissions
 
@@ -26,13 +26,6 @@ class RunsIn(Schema):
     parameters: dict[str, dict[str, Any]] = Field({}, description="By model, as `GET methods` lists them.")
     online: bool = False
     seed: int = 0
-
-
-class BoardQuery(Schema):
-    sort: str | None = Field(None, description="The metric to rank by; the benchmark's own by default.")
-    mode: Literal["online", "offline"] | None = Field(None, description="Rank these entries alone.")
-    limit: int = Field(100, ge=1, le=1000)
-    offset: int = Field(0, ge=0, le=10**9)
 
 
 class EntryTextsIn(Schema):
@@ -107,17 +100,6 @@ def preview_rules(request: SignedIn, id: int, asked: PreviewIn) -> dict[str, Any
     """Check a rule set, and try it on a training day. With `errors`, `accuracy` is null."""
     benchmark = access.get_benchmark(request.auth, id)
     return rule_sets.preview(benchmark, asked.rules, **asked.model_dump(exclude={"rules"}))
-
-
-@router.get("benchmarks/{int:id}/leaderboard", response=LeaderboardOut, auth=anyone)
-def get_leaderboard(request: Open, id: int, query: Query[BoardQuery]) -> dict[str, Any]:
-    benchmark = access.get_benchmark(request.auth, id)
-    ranked = leaderboard.ranked(benchmark, query.sort, query.mode)
-    return {
-        "metric": query.sort or benchmark.ranking_metric,
-        "count": leaderboard.entries_of(benchmark, query.mode).count(),
-        "entries": ranked[query.offset : query.offset + query.limit],
-    }
 
 
 @router.get("entries/{int:id}", response=EntryDetailOut, auth=anyone)

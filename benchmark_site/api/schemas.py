@@ -111,13 +111,3 @@ class EntryDetailOut(EntryOut):
     def resolve_chosen(entry: Entry) -> list[dict[str, Any] | None]:
         by_fold = dict(entry.fold_results.values_list("index", "chosen"))
         return [by_fold.get(index) for index in range(entry.benchmark.folds)]
-
-
-class RankedEntryOut(EntryOut):
-    rank: int | None
-
-
-class LeaderboardOut(Schema):
-    metric: str
-    count: int
-    entries: list[RankedEntryOut]

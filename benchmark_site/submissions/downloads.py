@@ -16,7 +16,6 @@ from benchmark_site.benchmarks.results import read_predictions
 from benchmark_site.benchmarks.services import task_of
 from benchmark_site.challenges import gate
 from benchmark_site.conflicts import Conflict
-from benchmark_site.submissions.services import activities_of
 
 TABLES = {"template": tables.template, "folds": tables.folds, "slices": tables.slices}
 KINDS: tuple[tables.Kind, ...] = get_args(tables.Kind)
@@ -38,7 +37,7 @@ def features(benchmark: Benchmark, representation: str, kind: tables.Kind) -> Fi
 def cup_template(benchmark: Benchmark) -> FileResponse:
     if benchmark.protocol["rules"] != "ucami":
         raise Conflict("Only a benchmark under the ucami rules has a template in the cup's layout.")
-    names = ClassNames(task_of(benchmark), activities_of(benchmark))
+    names = ClassNames(task_of(benchmark), benchmark.dataset.recording)
     return _response(partial(tables.write_cup_template, names), f"benchmark-{benchmark.pk}-cup", "csv")
 
 

@@ -5,7 +5,7 @@ from benchmark_site.benchmarks.models import Entry
 
 
 class Receipt(models.Model):
-    """What was sent with an idempotency key. It outlives its entry, which a late retry must not bring back."""
+    """What was sent with an idempotency key. It outlives its entry, so a late retry cannot revive it."""
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     key = models.CharField(max_length=255)

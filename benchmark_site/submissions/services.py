@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from io import BytesIO
 
 from django.core.exceptions import ValidationError
@@ -15,7 +15,6 @@ from django.shortcuts import get_object_or_404
 from adlbench.errors import InputError
 from adlbench.readers.source import Source
 from adlbench.submission import fold_results, read_submission, size_limit
-from adlbench.submission.names import Activities
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks import results
 from benchmark_site.benchmarks.models import Benchmark, Entry
@@ -56,7 +55,7 @@ def submit(
         return _entry_of(receipt, digest.hexdigest())
     _refuse_if_archived(benchmark)
     source = Source(name, len(content), partial(BytesIO, content))
-    folds = fold_results(task, read_submission(source, task, activities_of(benchmark)))
+    folds = fold_results(task, read_submission(source, task, benchmark.dataset.recording))
 
     with transaction.atomic():
         get_object_or_404(Benchmark.objects.select_for_update(no_key=True).only("pk"), pk=benchmark.pk)
@@ -79,10 +78,6 @@ def submit(
             delete_folder(entry.folder)
             raise
     return entry
-
-
-def activities_of(benchmark: Benchmark) -> Activities:
-    return cache(lambda: benchmark.dataset.recording().activities)
 
 
 def _refuse_if_archived(benchmark: Benchmark) -> None:
