@@ -71,6 +71,9 @@ class Recording:
     periods: pl.DataFrame = field(default_factory=PERIODS.to_frame)  # empty: the protocol derives them
     zone: str | None = None
     slots: pl.DataFrame = field(default_factory=SLOTS.to_frame)
+    # The truth of slots that are not annotated, where the files bring it. Only `adlbench.hiding` opens it:
+    # it is never trained on, summarised, saved or exported.
+    answer_key: "Recording | None" = None
 
     @classmethod
     def build(

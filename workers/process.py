@@ -5,6 +5,7 @@ import socket
 import sys
 import warnings
 from pkgutil import resolve_name
+from threading import Thread
 from time import sleep
 
 from django.db import Error as DatabaseError
@@ -32,6 +33,8 @@ def main(queue: str, worker: str) -> None:
 
     while not _mark_ready(worker):
         sleep(1)
+    if queue == Queue.IMPORTS:
+        Thread(target=resolve_name("workers.closing:watch"), daemon=True).start()
     signals.worker_ready.connect(lambda **_: ring(queue), weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # Django's settings have done it
     warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)

@@ -77,7 +77,7 @@ class Protocol(Parameters):
     @field_validator("test_days")
     @classmethod
     def _spell_days(cls, texts: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(_day_range(part.strip()) for text in texts for part in text.split(",") if part.strip())
+        return tuple(day_range(part.strip()) for text in texts for part in text.split(",") if part.strip())
 
     @field_validator("merge")
     @classmethod
@@ -115,7 +115,7 @@ class Protocol(Parameters):
         return self.metric or _RANKINGS[self.rules]
 
 
-def _day_range(text: str) -> str:
+def day_range(text: str) -> str:
     try:
         ends = [date.fromisoformat(end.strip()) for end in re.split(r"\.\.| to ", text, maxsplit=1)]
     except ValueError:

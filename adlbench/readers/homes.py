@@ -85,7 +85,8 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
     numeric = readings.group_by("sensor").agg(rows.IS_NUMERIC)
     report = pl.concat([REPORT.to_frame(), *passed_over, *(rows for part in parts for rows in part.report)])
     origin = next(part.origin for part in parts if part.readings.height)
-    return Recording.build(
+    activities = [Activity(key, text) for key, text in activity_names.items()]
+    recording = Recording.build(
         readings,
         labels,
         replace(origin, name=name, report=report.sort("file", "line", maintain_order=True)),
@@ -93,11 +94,22 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
             replace(Sensor(key, sensor_names.get(key, key), is_numeric), **traits.get(key, {}))
             for key, is_numeric in numeric.rows()
         ),
-        activities=(Activity(key, text) for key, text in activity_names.items()),
+        activities=activities,
         periods=periods,
         zone=zone,
         slots=slots,
     )
+    if (key := _stack([part.answer_key for part in parts])).is_empty():
+        return recording
+    answer_key = Recording.build(pl.DataFrame(), _instances(key), origin, activities=activities, slots=key)
+    return replace(recording, answer_key=answer_key)
+
+
+def _instances(slots: pl.DataFrame) -> pl.DataFrame:
+    """Each activity's runs of slots, which tell the later-starting of a slot's two labels."""
+    true = slots.drop_nulls("activity").sort("activity", "start")
+    run = (pl.col("start") != pl.col("end").shift()).fill_null(True).cum_sum()
+    return true.group_by("activity", run=run).agg(pl.min("start"), pl.max("end"))
 
 
 def _stack(tables: list[pl.DataFrame]) -> pl.DataFrame:

@@ -46,6 +46,8 @@ class Part:
     labels: pl.DataFrame = field(default_factory=pl.DataFrame)
     periods: pl.DataFrame = field(default_factory=pl.DataFrame)  # as in Recording
     slots: pl.DataFrame = field(default_factory=pl.DataFrame)  # as in Recording, with ids as text
+    answer_key: pl.DataFrame = field(default_factory=pl.DataFrame)  # like `slots`
+    withheld: bool = False  # its marks belong in the answer key
     sensor_names: Mapping[str, str] = field(default_factory=dict)  # by id
     sensor_traits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # more of Sensor's fields
     activity_names: Mapping[str, str] = field(default_factory=dict)

@@ -205,9 +205,8 @@ def _read(source: Source, context: Context) -> Iterator[Part]:
     part = Part(source.name, ORIGIN, activity_names=ACTIVITIES, place=HOME, settle=ucami_periods.settle)
     if header := _find_header(source):
         _read_table(part, source, header, context)
-    elif _GROUND_TRUTH.search(source.path.name):
-        part.note(LEFT_OUT, "the test days' truth is not read, and nothing is derived from it")
     else:
+        part.withheld = bool(_GROUND_TRUTH.search(source.path.name))
         _read_slots(part, source, context)
     yield part
 

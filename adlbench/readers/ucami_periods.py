@@ -13,10 +13,12 @@ from adlbench.readers.ucami_names import PeriodName, period_name
 from adlbench.readers.ucami_slots import SLOT
 
 # What tells a period's bounds, best first. Sensors run on before and after it.
-BLOCK, LABELS, READINGS = range(3)
+BLOCK, KEY, LABELS, READINGS = range(4)
 PERIODS = limits.Limit(2_000, "periods")
 FARTHEST = 12 * HOUR  # between rows of one period
 LONGEST_PAUSE = 15 * MINUTE  # within a period, in a file whose name does not tell which period it holds
+
+Block = tuple[Part, pl.DataFrame]
 
 
 @dataclass
@@ -26,7 +28,8 @@ class Period:
     end: int
     name: PeriodName | None
     annotated: bool = False
-    blocks: list[tuple[Part, pl.DataFrame]] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    key: list[Block] = field(default_factory=list)  # the blocks of the test days' truth
 
     def is_namesake(self, other: "Period") -> bool:
         return self.name is not None and self.name == other.name and abs(self.start - other.start) < FARTHEST
@@ -43,6 +46,7 @@ class Period:
         self.name = self.name or other.name
         self.annotated |= other.annotated
         self.blocks += other.blocks
+        self.key += other.key
 
 
 def settle(parts: list[Part]) -> None:
@@ -54,7 +58,9 @@ def settle(parts: list[Part]) -> None:
         else:
             periods.append(found)
             PERIODS.check(len(periods), parts[0].file)
-    slots = [_slots(period) for period in periods if period.blocks]
+    slots = [_slots(period) for period in periods if period.blocks or period.key]
+    if keys := [_key(period) for period in periods if period.key and not period.annotated]:
+        parts[0].answer_key = pl.concat(keys)
     for part in parts:
         part.slots = pl.DataFrame()
         if part.report:  # a row of accelerations is three readings, but one row
@@ -72,7 +78,11 @@ def _sightings(parts: list[Part]) -> Iterator[Period]:
     for part in parts:
         for block in part.slots.partition_by("block") if part.slots.height else ():
             start, end = block.select(start=pl.min("time"), end=pl.max("time") + SLOT).row(0)
-            yield Period(BLOCK, start, end, period_name(block["title"][0]), blocks=[(part, block)])
+            title = period_name(block["title"][0])
+            if part.withheld:
+                yield Period(KEY, start, end, title, key=[(part, block)])
+            else:
+                yield Period(BLOCK, start, end, title, blocks=[(part, block)])
         name = period_name(part.file)
         for evidence, table, first, last in (
             (LABELS, part.labels, "start", "end"),
@@ -90,7 +100,7 @@ def _sightings(parts: list[Part]) -> Iterator[Period]:
 def _slots(period: Period) -> pl.DataFrame:
     """Marks are the truth only where an activity file backs them: elsewhere they may be someone's entry."""
     filled = [(part, block) for part, block in period.blocks if block["filled"].any()]
-    blocks = filled if period.annotated else period.blocks
+    blocks = filled if period.annotated else period.blocks or period.key
     for part, block in period.blocks:
         if period.annotated and not filled:
             reason = "this block is empty though its period has labels, so its slots are not scored"
@@ -98,11 +108,27 @@ def _slots(period: Period) -> pl.DataFrame:
         elif not period.annotated and block["filled"].any():
             reason = "this block's marks are not used, as there is no activity file for its period"
             part.note(LEFT_OUT, reason, block["block"][0])
+    for part, block in period.key:
+        reason = "the test days' truth is kept apart: only a challenge's scorer uses it"
+        if period.annotated:
+            reason = "this block is not used, as its period has an activity file"
+        part.note(LEFT_OUT, reason, block["block"][0])
+    return _table(blocks, marked=period.annotated)
+
+
+def _key(period: Period) -> pl.DataFrame:
+    """The truth of the period's slots. It adds none to a template's, and an empty block is no truth."""
+    key = _table([(part, block) for part, block in period.key if block["filled"].any()], marked=True)
+    slots = _table(period.blocks or period.key, marked=False)
+    return key.join(slots, on="start", how="semi")
+
+
+def _table(blocks: list[Block], marked: bool) -> pl.DataFrame:
     truth: dict[int, list[str]] = {}
     where: dict[int, tuple[str, int]] = {}
     for part, block in blocks:
         for line, time, activities in block.select("line", "time", "activities").iter_rows():
-            true = sorted(activities) if period.annotated else []
+            true = sorted(activities) if marked else []
             if truth.setdefault(time, true) != true:
                 file, other = where[time]
                 raise InputError(

@@ -18,16 +18,19 @@ class UploadIn(Schema):
     name: str = ""
     paths: list[str] = []
     answers: str = ""
+    hide: str = ""
 
 
 @router.post("uploads", response={201: UploadOut})
 def create_upload(request: SignedIn, form: Form[UploadIn], files: File[list[UploadedFile]]) -> Status[Upload]:
     """Send a home's files. `paths` optionally gives each file's name with its folders.
 
-    `answers` optionally gives, as JSON, what would otherwise be asked.
+    `answers` optionally gives, as JSON, what would otherwise be asked. `hide` makes it a challenge: the
+    days whose labels are kept back, as dates, ranges or `last N days`.
     """
     answers = parse_answers(form.answers or "{}")
-    return Status(201, uploads.start_upload(request.auth, form.name, list(files), form.paths, answers))
+    upload = uploads.start_upload(request.auth, form.name, list(files), form.paths, answers, form.hide)
+    return Status(201, upload)
 
 
 @router.get("uploads/{int:id}", response=UploadOut)

@@ -8,6 +8,7 @@ from adlbench.protocols import Protocol
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Benchmark
 from benchmark_site.benchmarks.services import LONGEST_NAME, draft_benchmark
+from benchmark_site.challenges.models import challenge_of
 from benchmark_site.conflicts import Conflict
 from benchmark_site.datasets.models import Dataset
 from benchmark_site.files import delete_folder
@@ -47,6 +48,8 @@ def twin_of(draft: Benchmark) -> Benchmark | None:
 @transaction.atomic
 def delete(user: User, benchmark: Benchmark) -> None:
     """With the user's own entries and their files. Their jobs go too, so their workers store nothing more."""
+    if challenge_of(benchmark):
+        raise Conflict("A challenge's board could not be made again, so it goes only with its dataset.")
     # In the order of launches and workers, none of which may add a row between here and the commit.
     get_object_or_404(Benchmark.objects.select_for_update().only("pk"), pk=benchmark.pk)
     entries = list(benchmark.entries.select_for_update())

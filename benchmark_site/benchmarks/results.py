@@ -16,6 +16,8 @@ from adlbench.protocols import Task
 from adlbench.run import FoldResult
 from benchmark_site.benchmarks.models import Benchmark, Entry, Fold
 from benchmark_site.benchmarks.services import task_of
+from benchmark_site.challenges import scoring
+from benchmark_site.challenges.models import challenge_of
 
 
 def write_predictions(name: str, results: list[FoldResult]) -> str:
@@ -37,11 +39,14 @@ def write_predictions(name: str, results: list[FoldResult]) -> str:
 
 def record_folds(entry: Entry, results: list[FoldResult], predictions_file: str) -> None:
     """Add folds to an entry whose row the caller has locked, and score it once it has them all."""
+    challenge = challenge_of(entry.benchmark)
     Fold.objects.bulk_create(
         Fold(
             entry=entry,
             index=result.fold,
-            counts=_sparse(result.counts),
+            counts=_sparse(
+                scoring.recount(challenge, entry.benchmark, result) if challenge else result.counts
+            ),
             chosen=result.chosen,
             predictions_file=predictions_file,
         )
@@ -64,20 +69,26 @@ def _sparse(counts: dict[int, Ints]) -> list[list[int]]:
 
 
 def day_counts(entry: Entry) -> tuple[list[str], Ints]:
-    """The scored days, and their (days, true, predicted) counts."""
+    """The days that its scores cover, and their (days, true, predicted) counts."""
     return next(day_counts_of([entry]))
 
 
 def day_counts_of(entries: list[Entry]) -> Iterator[tuple[list[str], Ints]]:
     """`day_counts` for each of some entries of one board, from one query."""
+    if not entries:
+        return
+    benchmark = entries[0].benchmark
+    challenge, classes = challenge_of(benchmark), len(benchmark.classes)
+    if challenge:
+        classes = len(scoring.true_task(challenge, benchmark).classes)
+    shown = np.isin(benchmark.days, challenge.shown_days if challenge else benchmark.days)
     rows = defaultdict(list)
     for pk, counts in Fold.objects.filter(entry__in=entries).values_list("entry", "counts"):
         rows[pk] += counts
     for entry in entries:
-        benchmark = entries[0].benchmark
-        day, true, predicted, slices = np.array(rows[entry.pk], np.int64).reshape(-1, 4).T
+        cells = np.array(rows[entry.pk], np.int64).reshape(-1, 4)
+        day, true, predicted, slices = cells[shown[cells[:, 0]]].T
         days, position = np.unique(day, return_inverse=True)
-        classes = len(benchmark.classes)
         counts = np.zeros((len(days), classes, classes), np.int64)
         counts[position, true, predicted] = slices
         yield [benchmark.days[index] for index in days], counts
@@ -94,9 +105,11 @@ def read_predictions(entry: Entry) -> pl.DataFrame:
 
 def scoring_task(benchmark: Benchmark) -> Task:
     """The benchmark's task with the truth that entries are scored against. Ask `gate.sees_truth` first."""
-    return task_of(benchmark)
+    challenge = challenge_of(benchmark)
+    return scoring.shown_task(challenge, benchmark) if challenge else task_of(benchmark)
 
 
 def scored_classes(benchmark: Benchmark) -> list[str]:
     """The classes of `day_counts`. Ask `gate.sees_truth` first."""
-    return benchmark.classes
+    challenge = challenge_of(benchmark)
+    return list(scoring.true_task(challenge, benchmark).classes) if challenge else benchmark.classes

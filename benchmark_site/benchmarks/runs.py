@@ -14,6 +14,7 @@ from adlbench.method import Method, plan_grid
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.benchmarks.rule_sets import parameter_problems
+from benchmark_site.challenges.gate import admit
 from benchmark_site.conflicts import Conflict
 from benchmark_site.jobs.queue import enqueue_folds
 
@@ -38,7 +39,7 @@ def launch(
     for model, values in {method.model: method.parameters for method in methods}.items():
         if faults := parameter_problems(benchmark, model, values):
             raise InputError("; ".join(f"{model} {name}, {error}" for name, error in faults[:5]))
-    entries, reused = [], 0
+    entries, started = [], []
     with transaction.atomic():
         _take_turn(benchmark)
         for method in methods:
@@ -53,10 +54,11 @@ def launch(
             )
             if new:
                 enqueue_folds(entry, list(range(benchmark.folds)))
-            elif not _resume(entry, owner):
-                reused += 1
+            if new or _resume(entry, owner):
+                started.append(entry)
             entries.append(entry)
-    return Launch(entries, reused, left_out)
+        admit(*started)
+    return Launch(entries, len(entries) - len(started), left_out)
 
 
 def _take_turn(benchmark: Benchmark) -> None:
@@ -80,7 +82,9 @@ def cancel(entry: Entry) -> None:
 @transaction.atomic
 def retry(entry: Entry) -> None:
     _take_turn(entry.benchmark)
-    if not _resume(entry, entry.owner) and not entry.active:
+    if _resume(entry, entry.owner):
+        admit(entry)
+    elif not entry.active:
         raise InputError("Only a failed or cancelled run can be tried again.")
 
 

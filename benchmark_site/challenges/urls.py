@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from benchmark_site.challenges import views
+
+urlpatterns = [
+    path("datasets/<int:pk>/challenge/", views.change, name="challenge_terms"),
+    path("datasets/<int:pk>/challenge/reveal/", views.reveal, name="challenge_reveal"),
+    path("datasets/<int:pk>/challenge/labels.csv", views.labels, name="challenge_labels"),
+]

@@ -13,21 +13,27 @@ from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
 from adlbench.export import spreadsheet_safe, write_zip
+from benchmark_site.access import Visitor
+from benchmark_site.challenges.gate import sees_labels
+from benchmark_site.challenges.models import challenge_on
 from benchmark_site.datasets.models import Dataset, Upload
 
 
-def report(dataset: Dataset) -> FileResponse:
-    table = spreadsheet_safe(dataset.recording().origin.report)
-    return _written(dataset, "import-report.csv", lambda file: table.write_csv(file, include_bom=True))
+def report(dataset: Dataset, visitor: Visitor | None = None) -> FileResponse:
+    """A challenge's may quote its labels, so it is empty unless the visitor may see them."""
+    challenge = challenge_on(dataset)
+    stored = (
+        challenge.secret if challenge and visitor and sees_labels(visitor, challenge) else dataset.recording
+    )
+    table = spreadsheet_safe(stored().origin.report)
+    return written(dataset, "import-report.csv", lambda file: table.write_csv(file, include_bom=True))
 
 
 def recording(dataset: Dataset, kind: Literal["csv", "parquet"]) -> FileResponse:
     """With the name, citation and terms as the owner last left them."""
     stored = dataset.recording()
     origin = replace(stored.origin, name=dataset.name, citation=dataset.citation, terms=dataset.terms)
-    return _written(
-        dataset, f"{kind}.zip", lambda file: write_zip(replace(stored, origin=origin), file, kind)
-    )
+    return written(dataset, f"{kind}.zip", lambda file: write_zip(replace(stored, origin=origin), file, kind))
 
 
 def original(dataset: Dataset) -> FileResponse:
@@ -36,7 +42,7 @@ def original(dataset: Dataset) -> FileResponse:
         raise Http404
     files = upload.stored_files()
     if len(files) > 1:
-        return _written(dataset, "original.zip", lambda file: _pack(upload, file))
+        return written(dataset, "original.zip", lambda file: _pack(upload, file))
     [(name, place)] = files
     # Not by its suffix: a browser must never take a user's file for a page of ours.
     return FileResponse(
@@ -65,7 +71,7 @@ def _safe_path(name: str) -> str:
     return "/".join(part for part in parts if part.strip(". ")) or "file"
 
 
-def _written(dataset: Dataset, ending: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
+def written(dataset: Dataset, ending: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
     file = TemporaryFile()  # noqa: SIM115, the response closes it
     write(file)
     file.seek(0)

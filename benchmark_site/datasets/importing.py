@@ -12,6 +12,7 @@ from django.core.files.storage import FileSystemStorage, storages
 
 from adlbench.errors import NeedsAnswer
 from adlbench.readers import read_homes
+from benchmark_site.challenges.drafts import HIDE, draft_challenge, plan
 from benchmark_site.datasets.models import Upload
 from benchmark_site.datasets.services import draft_dataset
 from benchmark_site.jobs.attempts import holding
@@ -32,6 +33,7 @@ def import_upload(job: Job) -> None:
                 lambda fraction, step: report(READING_SHARE * fraction, step),
                 answers=upload.answers,
             )
+        plans = [plan(home, upload.answers.get(HIDE, "")) for home in homes]
     except NeedsAnswer as error:
         question = _storable(asdict(error.question) | {"id": error.question.id})
         with holding(job) as held:
@@ -39,13 +41,19 @@ def import_upload(job: Job) -> None:
                 _end(job, status=Upload.Status.NEEDS_INPUT, questions=[question], progress=0)
         return
     drafts = []
-    for position, home in enumerate(homes):
+    for position, (home, hidden) in enumerate(zip(homes, plans, strict=True)):
         name = home.origin.name
         if upload.name:
             name = upload.name if len(homes) == 1 else f"{upload.name[:120]}: {name}"
         report(READING_SHARE + (1 - READING_SHARE) * position / len(homes), f"Storing {name}")
         key = job.dataset_key(position)
-        drafts.append(draft_dataset(home, key=key, name=name[:200], owner_id=upload.owner_id, upload=upload))
+        fields: dict[str, Any] = {
+            "key": key,
+            "name": name[:200],
+            "owner_id": upload.owner_id,
+            "upload": upload,
+        }
+        drafts.append(draft_challenge(hidden, **fields) if hidden else draft_dataset(home, **fields))
     with holding(job) as held:
         if held:
             for draft in drafts:

@@ -12,6 +12,7 @@ from adlbench.errors import InputError
 from adlbench.periods import corrected
 from adlbench.protocols import Protocol
 from benchmark_site.benchmarks.models import Entry
+from benchmark_site.challenges.models import challenge_on
 from benchmark_site.conflicts import Conflict
 from benchmark_site.datasets.models import Dataset, Upload
 from benchmark_site.datasets.services import draft_dataset
@@ -45,6 +46,11 @@ def _update(dataset: Dataset, **fields: Any) -> None:
 
 def correct_periods(dataset: Dataset, rows: Sequence[Mapping[str, Any]]) -> Dataset:
     """A new version with these periods, and empty leaderboards under the same protocols."""
+    if challenge_on(dataset):
+        raise Conflict(
+            "A challenge's periods cannot be corrected: a second version would be a second way to probe its "
+            "labels. Upload the recording without hiding any days, correct that, and upload its download."
+        )
     overview = dataset.overview()
     recording = corrected(dataset.recording(), rows, overview.start, overview.end)
     boards = {board.fingerprint: board for board in dataset.benchmarks.all()}

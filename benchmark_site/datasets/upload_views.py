@@ -19,11 +19,11 @@ from benchmark_site.pages import read_or_post, render_live
 @login_required
 def new_upload(request: HttpRequest) -> HttpResponse:
     assert request.user.is_authenticated
-    name, problem = request.POST.get("name", ""), ""
+    name, hide, problem = request.POST.get("name", ""), request.POST.get("hide", ""), ""
     if request.method == "POST":
         try:
             started = uploads.start_upload(
-                request.user, name, request.FILES.getlist("files"), request.POST.getlist("paths")
+                request.user, name, request.FILES.getlist("files"), request.POST.getlist("paths"), hide=hide
             )
             return redirect("upload", started.pk)
         except InputError as error:
@@ -32,6 +32,7 @@ def new_upload(request: HttpRequest) -> HttpResponse:
             problem = str(error)
     context = {
         "name": name,
+        "hide": hide,
         "problem": problem,
         "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         "most_bytes": settings.MAX_REQUEST_BYTES,

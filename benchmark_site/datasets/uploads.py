@@ -10,6 +10,7 @@ from django.db import transaction
 from adlbench.errors import InputError
 from adlbench.readers.answers import ANSWER_BYTES, check_answers
 from benchmark_site.accounts.models import User
+from benchmark_site.challenges.drafts import HIDE
 from benchmark_site.datasets.models import Upload
 from benchmark_site.files import delete_folder
 from benchmark_site.jobs.queue import enqueue_import
@@ -17,9 +18,17 @@ from benchmark_site.text import clean_line
 
 
 def start_upload(
-    owner: User, name: str, files: list[UploadedFile], paths: list[str], answers: dict[str, Any] | None = None
+    owner: User,
+    name: str,
+    files: list[UploadedFile],
+    paths: list[str],
+    answers: dict[str, Any] | None = None,
+    hide: str = "",
 ) -> Upload:
-    """Store files and queue their import. `paths` has the folders that Django strips from files' names."""
+    """Store files and queue their import. `paths` has the folders that Django strips from files' names.
+
+    `hide` names the days whose labels a challenge keeps back.
+    """
     if not files:
         raise InputError("Choose at least one file.")
     if paths and len(paths) != len(files):
@@ -29,7 +38,7 @@ def start_upload(
         owner=owner,
         name=clean_line(name, "The name", 200),
         file_names=names,
-        answers=_merged({}, answers or {}),
+        answers=_merged({}, (answers or {}) | ({HIDE: hide} if hide.strip() else {})),
     )
     try:
         for (_, place), file in zip(upload.stored_files(), files, strict=True):
@@ -59,6 +68,8 @@ def answer(upload: Upload, answers: dict[str, Any]) -> Upload:
 def _merged(earlier: dict[str, Any], answers: dict[str, Any]) -> dict[str, Any]:
     """State words add up, since each file may ask about others. A null takes an answer back."""
     check_answers(answers)
+    if HIDE in answers and not (answers[HIDE] or "").strip():  # only "none" unhides, never a fresh start
+        answers = {key: given for key, given in answers.items() if key != HIDE}
     merged = {key: given for key, given in (earlier | answers).items() if given is not None}
     for key in merged.keys() & earlier.keys():
         if key.partition(":")[0] == "states":

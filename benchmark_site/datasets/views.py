@@ -54,7 +54,7 @@ def timeline(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def report(request: HttpRequest, pk: int) -> HttpResponseBase:
-    return downloads.report(access.get_dataset(request.user, pk))
+    return downloads.report(access.get_dataset(request.user, pk), request.user)
 
 
 @require_safe
