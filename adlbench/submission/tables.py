@@ -67,14 +67,14 @@ def folds(task: Task) -> Pieces:
         )
 
 
-def slices(task: Task) -> Pieces:
-    timeline, fold = task.timeline, testing_fold(task)
+def slices(task: Task, revealed: Task | None = None) -> Pieces:
+    """`revealed` has the same slices, with the labels that were hidden for those that it tests."""
+    timeline, fold, known = task.timeline, testing_fold(task), revealed or task
     stops, days = np.array([(span.slices.stop, span.day) for span in task.spans]).T
     tags = [span.tag for span in task.spans]
-    labels = {"activity": task.truth}
-    # How many further labels a slice can have would tell of the hidden ones, so only open ones count.
-    withheld = (fold != NO_FOLD) & task.hidden
-    for number, also in enumerate([] if task.also_true is None else task.also_true.T, 2):
+    labels = {"activity": known.truth}
+    withheld = (fold != NO_FOLD) & (known.hidden | (testing_fold(known) == NO_FOLD))
+    for number, also in enumerate([] if known.also_true is None else known.also_true.T, 2):
         if (also[~withheld] != NO_CLASS).any():
             labels[f"activity_{number}"] = also
     for rows in _pieces(len(timeline), 5 + len(labels)):
@@ -88,7 +88,7 @@ def slices(task: Task) -> Pieces:
                 "fold": pl.Series(fold[rows] + 1).replace(NO_FOLD + 1, None),
             }
             | {
-                name: _named(task.classes, np.where(withheld[rows], NO_CLASS, classes[rows]))
+                name: _named(known.classes, np.where(withheld[rows], NO_CLASS, classes[rows]))
                 for name, classes in labels.items()
             }
         )

@@ -8,23 +8,31 @@ from typing import IO, get_args
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse
 
+from adlbench.protocols import Task
 from adlbench.submission import tables
 from adlbench.submission.names import ClassNames
 from benchmark_site.access import Visitor
 from benchmark_site.benchmarks.models import Benchmark, Entry
-from benchmark_site.benchmarks.results import read_predictions
+from benchmark_site.benchmarks.results import read_predictions, scoring_task
 from benchmark_site.benchmarks.services import task_of
 from benchmark_site.challenges import gate
 from benchmark_site.conflicts import Conflict
 
-TABLES = {"template": tables.template, "folds": tables.folds, "slices": tables.slices}
+TABLES: dict[str, Callable[[Task], tables.Pieces]] = {
+    "template": tables.template,
+    "folds": tables.folds,
+    "slices": tables.slices,
+}
 KINDS: tuple[tables.Kind, ...] = get_args(tables.Kind)
 DEFAULT_REPRESENTATION = "changepoint"
 _TYPES = {"csv": "text/csv; charset=utf-8", "parquet": "application/vnd.apache.parquet"}
 
 
 def table(benchmark: Benchmark, name: str, kind: tables.Kind) -> FileResponse:
-    return _table(benchmark, TABLES[name](task_of(benchmark)), f"benchmark-{benchmark.pk}-{name}", kind)
+    task = task_of(benchmark)
+    revealed = name == "slices" and task.hidden and not gate.is_challenge(benchmark)
+    pieces = tables.slices(task, scoring_task(benchmark)) if revealed else TABLES[name](task)
+    return _table(benchmark, pieces, f"benchmark-{benchmark.pk}-{name}", kind)
 
 
 def features(benchmark: Benchmark, representation: str, kind: tables.Kind) -> FileResponse:

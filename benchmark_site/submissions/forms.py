@@ -25,7 +25,7 @@ class DescribeForm(forms.Form):
 class SubmitForm(DescribeForm):
     file = forms.FileField(
         label="Predictions",
-        help_text="A CSV file of time,activity or start,end,activity, or in the UCAmI Cup’s layout.",
+        help_text="The template filled in, intervals (start, end, activity), or the UCAmI Cup’s layout.",
     )
     online = forms.BooleanField(
         required=False, label="Online", help_text="No prediction uses anything after its slice’s end."

@@ -227,3 +227,5 @@ def test_hidden_slices_have_no_labels():
     table = pl.concat(tables.slices(task))
     assert table["activity"].to_list() == ["cook", "eat", "eat", "idle", *[None] * 4]
     assert table["activity_2"].to_list() == [None, "cook", *[None] * 6]
+    revealed = pl.concat(tables.slices(task, replace(task, hidden=False)))
+    assert revealed["activity"].to_list()[4:] == ["eat", "cook", "cook", "cook"]
