@@ -22,13 +22,13 @@ def confusion_difference(confusion: dict[str, Any], colours: dict[str, str]) -> 
         a, b = first[true, predicted], second[true, predicted]
         return (
             f"True: <b>{plain(classes[true], 40)}</b><br>Predicted: <b>{plain(classes[predicted], 40)}</b>"
-            f"<br>Slices: A {a:,}, B {b:,} ({a - b:+,})<br>{points[true, predicted]:+.1f} points of the activity"
+            f"<br>Slices: A {a:,}, B {b:,} ({a - b:+,})<br>{points[true, predicted]:+.1f} points of the row"
         )
 
     places = range(len(classes))
     trace = {
         "type": "heatmap",
-        "z": [[round(cell, 3) if cell else None for cell in row] for row in favours_a.tolist()],
+        "z": [[round(cell, 3) if abs(cell) > 0.5 else None for cell in row] for row in favours_a.tolist()],
         "zmin": -limit,
         "zmax": limit,
         "colorscale": [[0, FOR_B], [0.5, NEITHER], [1, FOR_A]],
@@ -36,7 +36,11 @@ def confusion_difference(confusion: dict[str, Any], colours: dict[str, str]) -> 
         "hovertext": [[hover(true, predicted) for predicted in places] for true in places],
         "hoverinfo": "text",
     }
-    return confusion_matrix(first, classes, colours, "recall") | {"data": [trace]}
+    frame = confusion_matrix(first, classes, colours, "recall")  # for its axes and labels
+    diagonal = [
+        {"type": "rect", "x0": at - 0.5, "x1": at + 0.5, "y0": at - 0.5, "y1": at + 0.5} for at in places
+    ]
+    return {"data": [trace], "layout": frame["layout"] | {"shapes": diagonal}, "matrix": frame["matrix"]}
 
 
 def daily_differences(days: list[dict[str, Any]]) -> Figure:

@@ -39,7 +39,7 @@ def _entry_id(text: str) -> int:
     try:
         return int(text)
     except ValueError:
-        raise InputError("Pick two entries with their Compare links.") from None
+        raise InputError("Pick two entries with their “vs” buttons.") from None
 
 
 @require_safe

@@ -1,0 +1,69 @@
+"""A board of 5,000 simulated entries against one of 50: `python -m benchmarks.board_speed`."""
+
+import os
+from tempfile import TemporaryDirectory
+from time import process_time
+
+import django
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import adlbench
+
+SIZES = (50, 5000)
+DAYS, CLASSES = 28, 10
+ROUNDS = 7
+VIEWS = {
+    "page": "/benchmarks/{}/",
+    "REST, 50 rows": "/api/v1/benchmarks/{}/leaderboard?limit=50",
+    "REST, its default of up to 100 rows": "/api/v1/benchmarks/{}/leaderboard",
+    "an open page's poll": "/benchmarks/{}/stamp/",
+}
+
+
+def measure() -> None:
+    """Nothing about a board is cached, so every request does all the work."""
+    from django.core.management import call_command
+    from django.db import connection, transaction
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from benchmark_site.datasets.services import draft_dataset, set_visibility
+    from tests.boards import fill_board
+
+    call_command("migrate", verbosity=0)
+    boards = []
+    for size in SIZES:
+        dataset = draft_dataset(adlbench.simulate(days=3), owner=None, name=f"{size} entries").save()
+        set_visibility(dataset, "public")
+        boards.append(dataset.benchmarks.get())
+        with transaction.atomic():
+            fill_board(boards[-1], np.random.default_rng(size).normal(1, 0.5, size), DAYS, CLASSES)
+    client = Client(headers={"Host": "localhost"})
+
+    def request(address: str) -> tuple[float, int]:
+        connection.queries_log.clear()
+        with CaptureQueriesContext(connection) as queries:
+            began = process_time()
+            assert client.get(address).status_code == 200
+            return process_time() - began, len(queries)
+
+    for view, address in VIEWS.items():
+        rounds = [[request(address.format(board.pk)) for board in boards] for _ in range(ROUNDS)]
+        (few, few_queries), (many, many_queries) = map(min, zip(*rounds, strict=True))
+        print(
+            f"{view}: {1000 * few:.0f} ms and {few_queries} queries for {SIZES[0]} entries, "
+            f"{1000 * many:.0f} ms and {many_queries} for {SIZES[1]:,}: {many / few:.2f}x"
+        )
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder, threadpool_limits(1):
+        os.environ.update(ADLBENCH_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="benchmark_site.settings")
+        os.environ.pop("DATABASE_URL", None)  # simulated entries must not land on a real site
+        django.setup()
+        measure()
+
+
+if __name__ == "__main__":
+    main()
