@@ -12,7 +12,7 @@ REPRESENTATIONS = ("raw", "changepoint", "last", "changepoint+last")
 
 
 def simulated_counts(random, skills, days, classes=5):
-    """(entries, days, true, predicted). Classes are uneven, some miss days, and some days are hard for all."""
+    """(entries, days, true, predicted). Classes are uneven, some miss days, and days differ in difficulty."""
     truth = random.poisson(np.geomspace(600, 1.5, classes), (days, classes))
     odds = np.reshape(skills, (-1, 1, 1)) + random.normal(0, 0.7, (days, 1))
     recall = 1 / (1 + np.exp(-odds - random.normal(0, 0.5, (len(skills), days, classes))))

@@ -12,6 +12,7 @@ def test_two_entries_are_picked_by_keyboard_and_compared(page, site):
     expect(page.locator(".interval").first).to_be_in_viewport()
     page.get_by_role("link", name="Compare").first.press("Enter")
     expect(page).to_have_url(re.compile(r"compare=\d+"))
+    expect(page.get_by_role("link", name="Cancel the comparison")).to_be_focused()
     page.get_by_role("link", name="Compare with this").last.press("Enter")
     expect(page).to_have_url(re.compile(r"compare/\?a=\d+&b=\d+"))
     expect(page.locator("#verdict")).to_contain_text("A is better")
