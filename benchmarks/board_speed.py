@@ -22,7 +22,7 @@ VIEWS = {
 
 
 def measure() -> None:
-    """Nothing about a board is cached, so every request does all the work."""
+    """CPU time on SQLite, best of ROUNDS. No score or test is cached, so every request does all the work."""
     from django.core.management import call_command
     from django.db import connection, transaction
     from django.test import Client
