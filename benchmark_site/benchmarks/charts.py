@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from adlbench.arrays import Ints
-from adlbench.metrics import class_scores, day_scores, ratio
+from adlbench.metrics import day_scores
 
 Figure = dict[str, Any]
 
@@ -23,72 +23,29 @@ def plain(text: str, limit: int = 200) -> str:
 
 
 def confusion_matrix(counts: Ints, classes: list[str], colours: dict[str, str], view: str) -> Figure:
-    """`counts` is (true, predicted)."""
-    totals = class_scores(counts)
-    recall, precision = ratio(counts, totals.true[:, None]), ratio(counts, totals.predicted)
-    if view == "counts":
-        shade = np.log1p(counts) / np.log1p(counts.max())
-        text = [[_short(count) if count else "" for count in row] for row in counts.tolist()]
-    else:
-        shade = recall if view == "recall" else precision
-        text = [[_whole_percent(share) for share in row] for row in shade.tolist()]
-
-    def hover(true: int, predicted: int) -> str:
-        count = counts[true, predicted]
-        lines = [
-            f"True: <b>{plain(classes[true], 40)}</b>",
-            f"Predicted: <b>{plain(classes[predicted], 40)}</b>",
-        ]
-        lines.append(f"{count:,} slice{'' if count == 1 else 's'}")
-        if count:
-            lines.append(f"{recall[true, predicted]:.1%} of the true activity")
-            lines.append(f"{precision[true, predicted]:.1%} of the prediction")
-        return "<br>".join(lines)
+    """`counts` is (true, predicted). Only the cells that hold slices are sent: most hold none."""
 
     def labels(limit: int) -> list[str]:
         return [f'{plain(name, limit)} <span style="color:{colours[name]}">■</span>' for name in classes]
 
-    places = list(range(len(classes)))
     axis = {
-        "tickvals": places,
+        "tickvals": list(range(len(classes))),
         "showgrid": False,
         "fixedrange": True,
         "automargin": False,
         "ticklabeloverflow": "allow",
     }
     return {
-        "data": [
-            {
-                "type": "heatmap",
-                "z": shade.round(3).tolist(),
-                "zmin": 0,
-                "zmax": 1,
-                "text": text,
-                "hovertext": [[hover(true, predicted) for predicted in places] for true in places],
-                "hoverinfo": "text",
-            }
-        ],
-        "layout": {
-            "xaxis": axis | {"tickangle": -90},
-            "yaxis": axis | {"autorange": "reversed"},
-            "shapes": [
-                {"type": "rect", "x0": at - 0.5, "x1": at + 0.5, "y0": at - 0.5, "y1": at + 0.5}
-                for at in places
-            ],
-        },
+        "data": [{"type": "heatmap", "zmin": 0, "zmax": 1, "hoverinfo": "text"}],
+        "layout": {"xaxis": axis | {"tickangle": -90}, "yaxis": axis | {"autorange": "reversed"}},
         "matrix": {"labels": labels(30), "shortLabels": labels(16)},
+        "confusion": {
+            "view": view,
+            "classes": classes,
+            "names": [plain(name, 40) for name in classes],
+            "rows": [{int(at): int(row[at]) for at in np.flatnonzero(row)} for row in counts],
+        },
     }
-
-
-def _short(count: int) -> str:
-    for unit, suffix in ((10**6, "M"), (1000, "k")):
-        if count >= unit:
-            return f"{count / unit:.{1 if count < 10 * unit else 0}f}{suffix}"
-    return str(count)
-
-
-def _whole_percent(share: float) -> str:
-    return "" if not share else plain("<1") if share < 0.005 else f"{100 * share:.0f}"
 
 
 def daily_scores(days: list[str], counts: Ints) -> Figure:

@@ -13,8 +13,7 @@ NOT_CHOSEN = "–"
 
 def parameters(entry: Entry) -> list[dict[str, Any]]:
     """A stored run can outlive its model and its model's parameters."""
-    if entry.method is None:
-        return []
+    assert entry.method is not None
     model = MODELS.get(entry.method["model"])
     fields = model.parameter_class.model_fields if model else {}
     editable = rule_fields(model) if model else []
@@ -49,7 +48,7 @@ def _short(value: Any, given: Any) -> str:
 def chosen(entry: Entry) -> dict[str, Any]:
     """A row for each fold that chose something, and how often each value was chosen."""
     folds = list(entry.fold_results.exclude(chosen={}).order_by("index"))
-    given = entry.method["parameters"] if entry.method else {}
+    given = entry.run_method().parameters
     names = list(dict.fromkeys(name for fold in folds for name in fold.chosen))
     rows: list[dict[str, Any]] = []
     for fold in folds:

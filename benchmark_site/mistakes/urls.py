@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from benchmark_site.mistakes import views
+
+urlpatterns = [
+    path("entries/<int:pk>/episodes/", views.episodes, name="episodes"),
+    path("entries/<int:pk>/timeline/", views.day_timeline, name="entry_timeline"),
+]

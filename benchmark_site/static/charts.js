@@ -60,6 +60,37 @@
     if (width >= 20) Object.assign(trace, { texttemplate: "%{text}", textfont: { size: width < 32 ? 9 : 11 } });
   };
 
+  const short = new Intl.NumberFormat("en", { notation: "compact" });
+  const wholePercent = (share) => (share < 0.005 ? "&lt;1" : (100 * share).toFixed(0));
+  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+  // Shades, figures and hover texts of a confusion matrix, from the counts of its filled cells.
+  const fillConfusion = ({ data: [trace], layout, confusion: { view, names, rows } }) => {
+    const counts = rows.map((row) => names.map((_, at) => row[at] ?? 0));
+    const truths = counts.map(sum);
+    const predictions = names.map((_, at) => sum(counts.map((row) => row[at])));
+    const most = Math.log1p(Math.max(...counts.map((row) => Math.max(...row))));
+    const cells = (make) => counts.map((row, y) => row.map((count, x) => make(count, y, x)));
+    const shares = (count, y, x) => ({ recall: count / truths[y], precision: count / predictions[x], counts: Math.log1p(count) / most });
+    trace.z = cells((count, y, x) => count && shares(count, y, x)[view]);
+    trace.text = cells((count, y, x) => (!count ? "" : view === "counts" ? short.format(count).replace("K", "k") : wholePercent(trace.z[y][x])));
+    trace.hovertext = cells((count, y, x) => {
+      const heading = `True: <b>${names[y]}</b><br>Predicted: <b>${names[x]}</b><br>`;
+      if (!count) return `${heading}0 slices`;
+      const percent = (name) => `${(100 * shares(count, y, x)[name]).toFixed(1)}%`;
+      const slices = `${count.toLocaleString("en")} slice${count === 1 ? "" : "s"}`;
+      return `${heading}${slices}<br>${percent("recall")} of the true activity<br>${percent("precision")} of the prediction`;
+    });
+    layout.shapes = names.map((_, at) => ({ type: "rect", x0: at - 0.5, x1: at + 0.5, y0: at - 0.5, y1: at + 0.5 }));
+  };
+
+  const linkCells = (chart, { classes }) => {
+    chart.removeAllListeners("plotly_click");
+    chart.on("plotly_click", ({ points: [{ x, y }] }) => {
+      location.assign(`${chart.dataset.episodes}?${new URLSearchParams({ true: classes[y], predicted: classes[x] })}`);
+    });
+  };
+
   const draw = async () => {
     for (const chart of document.querySelectorAll("[data-chart]")) {
       await loadPlotly();
@@ -70,8 +101,10 @@
       drawn.set(chart, state);
       const figure = JSON.parse(json);
       Object.assign(figure.layout, { template: theme(), width: room });
+      if (figure.confusion) fillConfusion(figure);
       if (figure.matrix) fitMatrix(figure, room);
       await Plotly.react(chart, figure.data, figure.layout, CONFIG);
+      if (chart.dataset.episodes) linkCells(chart, figure.confusion);
     }
   };
 

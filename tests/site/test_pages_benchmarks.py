@@ -256,23 +256,13 @@ def test_an_entrys_tables_add_up_to_its_scores(visit, owner, entry, django_asser
         entry.metrics["macro_f1"]
     )
     assert np.mean([row["recall"] for row in days]) == pytest.approx(entry.metrics["per_day"]["recall"])
-    diagonal = np.diagonal(page.context["matrix"]["data"][0]["z"])
-    assert diagonal == pytest.approx([row["precision"] for row in activities], abs=1e-3)
+    rows = page.context["matrix"]["confusion"]["rows"]
+    assert [sum(row.values()) for row in rows] == [row["true"] for row in activities]
     assertContains(page, "smoothing")
     assertNotContains(page, POLL)
 
 
-@pytest.mark.parametrize(
-    ("view", "cells"),
-    [
-        ("recall", [["100", "&lt;1"], ["", "100"]]),
-        ("precision", [["100", "25"], ["", "75"]]),
-        ("counts", [["12k", "10"], ["", "30"]]),
-    ],
-)
-def test_the_matrix_has_true_activities_in_rows(view, cells):
+def test_the_matrix_has_true_activities_in_rows():
     colours = {"sleep": "#000000", "eat": "#ffffff"}
-    [trace] = confusion_matrix(np.array([[12_000, 10], [0, 30]]), list(colours), colours, view)["data"]
-    assert trace["text"] == cells
-    assert trace["hovertext"][0][1].startswith("True: <b>sleep</b><br>Predicted: <b>eat</b><br>10 slices")
-    assert trace["z"][1][1] > 0.3, "a short activity stays visible beside a dominant one"
+    figure = confusion_matrix(np.array([[12_000, 10], [0, 30]]), list(colours), colours, "recall")
+    assert figure["confusion"]["rows"] == [{0: 12_000, 1: 10}, {1: 30}]

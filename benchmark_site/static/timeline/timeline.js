@@ -77,9 +77,10 @@ export async function load(query = location.search) {
     const form = document.getElementById(root.dataset.form ?? "");
     const sent = form ? { method: "POST", body: new URLSearchParams(new FormData(form)) } : {};
     const response = await fetch(root.dataset.source + query, { signal, ...sent });
-    if (response.status === 422 && query) {
+    const asked = new URL(query, location);
+    if (response.status === 422 && query && ["start", "end"].some((key) => asked.searchParams.has(key))) {
       const { error } = await response.json();
-      await load("");
+      await load(withWindow(asked, new URLSearchParams()).search);
       throw new Error(error.message);
     }
     if (!response.ok) throw new Error(`the site answered ${response.status}.`);
