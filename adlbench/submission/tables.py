@@ -1,12 +1,12 @@
 """What people need to train elsewhere. Each table comes in pieces, so that none is ever in memory whole."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import IO, Literal
 
 import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from adlbench.arrays import Ints
 from adlbench.clock import iso_times
@@ -21,22 +21,21 @@ from adlbench.submission.names import PROBABILITY, ClassNames
 Kind = Literal["csv", "parquet"]
 Pieces = Iterator[pl.DataFrame]
 CELLS_AT_ONCE = 1_000_000
+PIECES_IN_A_ROW_GROUP = 10
 _CUP_PERIODS = {"morning": "A", "afternoon": "B", "evening": "C"}
 
 
-def write(pieces: Iterable[pl.DataFrame], file: IO[bytes], kind: Kind, zone: str | None) -> None:
+def write(pieces: Pieces, file: IO[bytes], kind: Kind, zone: str | None) -> None:
     if kind == "csv":
         for position, piece in enumerate(pieces):
             times = csv_time_format(zone)
             text = spreadsheet_safe(piece).write_csv(include_header=not position, datetime_format=times)
             file.write(text.encode())
         return
-    with TemporaryDirectory() as folder:
-        paths: list[Path] = []
-        for piece in pieces:
-            paths.append(Path(folder, f"{len(paths)}.parquet"))
-            piece.write_parquet(paths[-1], compression="lz4")
-        pl.scan_parquet(paths, glob=False).sink_parquet(file, row_group_size=piece.height)
+    first = next(pieces)
+    # The sink takes every row and column, so the source has no filter to heed.
+    source = register_io_source(lambda *_: chain([first], pieces), schema=first.schema)
+    source.sink_parquet(file, row_group_size=PIECES_IN_A_ROW_GROUP * first.height)
 
 
 def _pieces(rows: int, width: int) -> Iterator[slice]:

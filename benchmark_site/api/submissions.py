@@ -33,7 +33,7 @@ def submit(
     id: int,
     fields: Form[SubmissionIn],
     file: File[UploadedFile],
-    key: str | None = Header(None, alias="Idempotency-Key"),  # type: ignore[type-arg]
+    key: str | None = Header(None, alias="Idempotency-Key"),
 ) -> Status[Entry]:
     """Score predictions per slice, as intervals or in the UCAmI Cup's layout.
 
