@@ -1,5 +1,6 @@
 """A board of 5,000 simulated entries against one of 50: `python -m benchmarks.board_speed`."""
 
+import gc
 import os
 from tempfile import TemporaryDirectory
 from time import process_time
@@ -43,6 +44,7 @@ def measure() -> None:
 
     def request(address: str) -> tuple[float, int]:
         connection.queries_log.clear()
+        gc.collect()  # or one board pays for the garbage of the other
         with CaptureQueriesContext(connection) as queries:
             began = process_time()
             assert client.get(address).status_code == 200
