@@ -35,6 +35,10 @@ class Split(NamedTuple):
 def hide(recording: Recording, choice: str) -> Split | None:
     """Hide the days of the recording's answer key, and those chosen: dates, ranges or `last N days`."""
     key, choice = recording.answer_key, " ".join(choice.split())
+    if key and annotated_slots(recording).is_empty():
+        raise InputError(
+            "the test days' truth needs 'time-slots training.csv' and activity files to train on"
+        )
     whole = _with_key(recording)
     slots = annotated_slots(whole)
     times = pl.concat([whole.readings["time"], whole.readings["end"].drop_nulls()])

@@ -5,11 +5,12 @@ import io
 import polars as pl
 
 import adlbench
+from adlbench.protocols import Protocol, prepare
 from tests.homes import csv_files
 
 HOME = adlbench.simulate(days=6)
 FILES = csv_files(HOME)
-DAYS = adlbench.protocols.prepare(HOME, adlbench.protocols.Protocol()).days
+DAYS = prepare(HOME, Protocol()).days
 HIDDEN = DAYS[-3:]
 CUT = f"{HIDDEN[0]}T03:00:00"
 SECRET = "Zqxjuggling"

@@ -203,10 +203,16 @@ def _read_slots(part: Part, source: Source, context: Context) -> None:
 
 def _read(source: Source, context: Context) -> Iterator[Part]:
     part = Part(source.name, ORIGIN, activity_names=ACTIVITIES, place=HOME, settle=ucami_periods.settle)
+    part.withheld = bool(_GROUND_TRUTH.search(source.path.name))
     if header := _find_header(source):
+        if part.withheld and header.kind.fill is _activities:
+            raise InputError(
+                "the test days' truth must be in the layout of results.csv; as an activity file it would be "
+                "trained on, so if that is meant, rename it",
+                source.name,
+            )
         _read_table(part, source, header, context)
     else:
-        part.withheld = bool(_GROUND_TRUTH.search(source.path.name))
         _read_slots(part, source, context)
     yield part
 

@@ -17,6 +17,7 @@ from benchmark_site.challenges.scoring import true_task
 from benchmark_site.conflicts import Conflict
 
 MOST_A_DAY = 10_000
+YEARS = range(2000, 2200)
 
 
 @transaction.atomic
@@ -37,6 +38,8 @@ def change(challenge: Challenge, terms: Mapping[str, Any]) -> None:
     if "private_days" in changed:
         _check_private(challenge, boards, changed["private_days"])
     vars(challenge).update(changed)
+    if any(time and time.year not in YEARS for time in (challenge.opens_at, challenge.closes_at)):
+        raise InputError(f"Opening and closing times lie in the years {YEARS[0]} to {YEARS[-1]}.")
     if challenge.opens_at and challenge.closes_at and challenge.closes_at <= challenge.opens_at:
         raise InputError("The challenge must close after it opens.")
     _save(challenge, boards, shown)

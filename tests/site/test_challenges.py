@@ -111,6 +111,7 @@ def test_failed_and_cancelled_entries_are_free_and_withdrawn_ones_are_not(visit,
 def test_entries_are_taken_only_between_opening_and_closing(visit, owner, teammate, board):
     hosts, client = visit(owner), visit(teammate)
     assert "close after" in message(set_terms(hosts, board, opens_at=in_hours(2), closes_at=in_hours(1)), 422)
+    assert "years" in message(set_terms(hosts, board, opens_at="0001-01-01T00:00:00+05:00"), 422)
     assert set_terms(hosts, board, opens_at=in_hours(1)).json()["state"] == "upcoming"
     assert "opens on" in message(submit(client, board), 409)
     set_terms(hosts, board, opens_at=None, closes_at=in_hours(-1))
