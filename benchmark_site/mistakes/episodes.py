@@ -50,5 +50,6 @@ def _read(entry: Entry, finished: datetime, days: frozenset[str], classes: tuple
 def _predictions(name: str, first: int, last: int) -> pl.DataFrame:
     """Without the probabilities, which are most of the file, and the row groups outside these times."""
     with default_storage.open(name) as stored:
+        assert stored.file is not None
         table = pl.scan_parquet(stored.file).select("time", "predicted")
         return table.filter(pl.col("time").is_between(first, last)).collect()

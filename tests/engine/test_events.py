@@ -6,7 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import adlbench
-from adlbench.events import PREDICTED_EVENTS, TRUE_EVENTS, event_counts, event_scores
+from adlbench.events import PREDICTED_EVENTS, TRUE_EVENTS, event_counts, event_scores, find_episodes
+from adlbench.protocols import prepare
+from adlbench.run import count_by_day
+from tests.engine.test_ucami_protocol import UCAMI, home
 
 SLICES = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=25)
 
@@ -77,3 +80,12 @@ def test_the_library_scores_a_results_events():
     for wanted, row in enumerate(event_scores(result).to_dicts()):
         assert row.pop("activity") == task.classes[wanted]
         assert +Counter(row) == obvious(sequences, wanted)
+
+
+@given(st.lists(st.integers(0, 2), min_size=8, max_size=8))
+def test_episodes_add_up_to_the_confusion_counts_where_slots_have_two_labels(labels):
+    task, predicted = prepare(home(), UCAMI), np.array(labels, np.int16)
+    episodes = find_episodes(task, [0, 1], predicted)
+    counts = np.zeros((3, 3), int)
+    np.add.at(counts, (episodes.true, episodes.predicted), episodes.slices)
+    assert (counts == sum(count_by_day(task, [0, 1], np.split(predicted, 2)).values())).all()

@@ -118,13 +118,15 @@ def download(client, entry, folder):
 
 def board_merging(owner, dataset, home, name):
     others = [each.id for each in home.activities if each.name != "Sleep"]
-    choices = {"slice_seconds": 300, "day_cut_hour": 0, "split": "blocks", "folds": 2, "ignore": others[:1]}
+    choices = {"slice_seconds": 300, "day_cut_hour": 0, "split": "holdout", "ignore": others[:1]}
     return new_benchmarks.make(owner, dataset, Protocol(**choices, merge={name: others[1:3]}))[0]
 
 
 def test_the_command_gives_the_same_scores_from_the_download(visit, owner, dataset, home, tmp_path):
     benchmark = board_merging(owner, dataset, home, "--it's, $HOME; <b>")
-    entry = finished(owner, benchmark, "hybrid", {"rules": RULES, "c2": [0.1, 10]}, seed=7)
+    entry = finished(
+        owner, benchmark, "hybrid", {"rules": RULES, "base": "hmm", "join": ["equal", "learned"]}, seed=7
+    )
     command = download(visit(owner), entry, tmp_path)["command"]
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"}
     again = json.loads(subprocess.check_output(["sh", "-c", f"{command} --json"], cwd=tmp_path, env=env))
