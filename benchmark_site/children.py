@@ -10,6 +10,9 @@ from time import monotonic
 
 # Seconds from one start to the next. A child that exits by itself is likely to do so again.
 PAUSE_AFTER_KILL, PAUSE_AFTER_EXIT = 1, 15
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 
 
 class Child:

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection
 
 from adlbench.errors import ADLBenchError, InputError
-from benchmark_site.children import Child
+from benchmark_site.children import ONE_THREAD, Child
 from benchmark_site.startup import migrated
 
 HOST = "127.0.0.1"
@@ -55,7 +55,9 @@ def _supervise(listener: socket.socket, workers: int) -> None:
     port, descriptor = listener.getsockname()[1], listener.fileno()
     supervisor = Supervisor()
     try:
-        web = Child("web server", "benchmark_site.web_server", str(descriptor), fds=(descriptor,))
+        web = Child(
+            "web server", "benchmark_site.web_server", str(descriptor), fds=(descriptor,), env=ONE_THREAD
+        )
         supervisor.children.append(web)
         while not _answers(port):
             if supervisor.stopping:

@@ -20,7 +20,9 @@ MOST_CANDIDATES = 64
 
 def candidates(model_class: type[Model[Any]], values: Mapping[str, Any], subject: str) -> list[Parameters]:
     """Every distinct combination of the listed values, checked."""
-    lists = {key: value if isinstance(value, list | tuple) else [value] for key, value in values.items()}
+    # Sorted, because the first of equal candidates wins, and PostgreSQL does not keep the order of JSON's keys.
+    given = sorted(values.items())
+    lists = {key: value if isinstance(value, list | tuple) else [value] for key, value in given}
     if empty := [key for key, value in lists.items() if not value]:
         raise InputError(f"{subject} {empty[0]}: the list of values is empty")
     if (count := prod(map(len, lists.values()))) > MOST_CANDIDATES:

@@ -7,7 +7,7 @@ from ninja import Field, Query, Router, Schema
 from benchmark_site import access
 from benchmark_site.api.auth import Open, anyone
 from benchmark_site.mistakes.analysis import Row, get_analysis
-from benchmark_site.mistakes.reproduction import VERSION, reproduction
+from benchmark_site.mistakes.reproduction import reproduction
 from benchmark_site.mistakes.timeline import timeline
 
 router = Router(tags=["mistakes"])
@@ -82,7 +82,7 @@ def get_configuration(request: Open, id: int) -> dict[str, Any]:
     return {
         "method": entry.method,
         "protocol": entry.benchmark.protocol,
-        "adlbench_version": VERSION,
+        "adlbench_version": entry.adlbench_version,
         "seconds": entry.seconds,
         **reproduction(entry),
     }

@@ -103,7 +103,7 @@ def get_suite(request: Open, id: int, query: Query[Page]) -> dict[str, Any]:
 
 @router.delete("suites/{int:id}", response={204: None})
 def delete_suite(request: SignedIn, id: int) -> Status[None]:
-    suites.delete_suite(request.auth, suites.get_suite(request.auth, id))
+    suites.delete_suite(request.auth, id)
     return Status(204, None)
 
 

@@ -1,9 +1,17 @@
+from functools import cache
+from importlib.metadata import version
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from adlbench.method import Method
 from benchmark_site.datasets.models import Dataset
+
+
+@cache
+def installed_version() -> str:
+    return version("adlbench")
 
 
 class Benchmark(models.Model):
@@ -55,6 +63,7 @@ class Entry(models.Model):
     name = models.CharField(max_length=200)
     method = models.JSONField(null=True)  # the fields of adlbench.method.Method; none in a submission
     fingerprint = models.CharField(max_length=64, blank=True)  # of the method
+    adlbench_version = models.CharField(max_length=40, default=installed_version)  # when it was made
     online = models.BooleanField(default=False)  # as the submitter declares, if it is a submission
     self_reported = models.BooleanField(default=False)  # submitted where anyone can copy the labels
     description = models.TextField(blank=True)

@@ -10,7 +10,7 @@ from benchmark_site.benchmarks.models import Entry
 from benchmark_site.benchmarks.rows import entry_rows, entry_scores
 from benchmark_site.mistakes.analysis import Analysis, analyse
 from benchmark_site.mistakes.colours import colours_of
-from benchmark_site.mistakes.reproduction import VERSION, reproduction
+from benchmark_site.mistakes.reproduction import reproduction
 
 COMMONEST = 5  # mistakes that are listed under the matrix
 
@@ -18,7 +18,7 @@ COMMONEST = 5  # mistakes that are listed under the matrix
 def report(visitor: access.Visitor, entry: Entry, view: str | None) -> dict[str, Any]:
     benchmark = entry.benchmark
     [context] = entry_rows(visitor, benchmark, [entry])
-    context |= {"benchmark": benchmark, "version": VERSION}
+    context |= {"benchmark": benchmark}
     if entry.method:
         context |= {
             "parameters": configuration.parameters(entry),

@@ -17,15 +17,12 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from benchmark_site.children import Child
+from benchmark_site.children import ONE_THREAD, Child
 from benchmark_site.jobs import attempts, rules
 from benchmark_site.jobs.models import Job, Queue, Worker, ago
 from benchmark_site.jobs.sweep import sweep
 
 TICK = 0.25  # seconds
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,6 @@
 """The command, and the Python lines, that compute a run again from its dataset's download."""
 
 import shlex
-from importlib.metadata import version
 from typing import Any
 
 from django.utils.text import slugify
@@ -14,7 +13,6 @@ from benchmark_site.benchmarks.models import Entry
 from benchmark_site.benchmarks.parameter_forms import listed
 from benchmark_site.challenges.models import challenge_of
 
-VERSION = version("adlbench")
 LONGEST_COMMAND = 100_000  # bytes; Linux refuses an argument of over 128 KiB
 LINE = 100
 SINGLE_OPTIONS = ("slice_seconds", "day_cut_hour", "split", "folds", "resident", "metric")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
@@ -58,10 +57,8 @@ def make_suite(owner: User, name: str, benchmarks: list[int], public: bool) -> S
     return suite
 
 
-def delete_suite(visitor: access.Visitor, suite: Suite) -> None:
-    if suite.owner_id != visitor.pk:
-        raise PermissionDenied("Only the suite's owner may do this.")
-    suite.delete()
+def delete_suite(visitor: access.Visitor, pk: int) -> None:
+    get_object_or_404(Suite, pk=pk, owner__in=[visitor.pk]).delete()
 
 
 @dataclass

@@ -139,7 +139,8 @@ def suite(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @require_POST
+@login_required
 def delete_suite(request: HttpRequest, pk: int) -> HttpResponse:
-    suites.delete_suite(request.user, suites.get_suite(request.user, pk))
+    suites.delete_suite(request.user, pk)
     messages.success(request, "The suite is deleted. Its leaderboards are as they were.")
     return redirect("suites")

@@ -140,7 +140,7 @@ def test_from_signing_up_to_the_best_confusion_matrix_of_house_a(page, public_da
     open_board(page)
     launch(page, ["nb", "hmm", "crf"], ["raw", "changepoint", "last", "changepoint+last"])
     expect(page.locator(DONE)).to_have_count(12)
-    scores = [float(text) for text in page.locator("td.sorted").all_inner_texts()]
+    scores = [float(text.split()[0]) for text in page.locator("td.sorted").all_inner_texts()]
     assert scores == sorted(scores, reverse=True)
 
     page.locator(f"{DONE} a.entry").first.click()

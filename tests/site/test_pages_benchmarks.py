@@ -217,6 +217,7 @@ def test_a_long_board_is_paged_and_takes_as_many_queries_as_a_short_one(visit, o
         return len(captured)
 
     launch(owner, benchmark, ["nb"], ["raw"])
+    add_scored(benchmark, "first", macro_f1=0)
     short = queries(board)
     launch(owner, benchmark, ["nb", "hmm"], ["raw", "last", "changepoint"])
     for number in range(60):

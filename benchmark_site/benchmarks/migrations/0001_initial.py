@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import benchmark_site.benchmarks.models
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -66,6 +68,12 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("method", models.JSONField(null=True)),
                 ("fingerprint", models.CharField(blank=True, max_length=64)),
+                (
+                    "adlbench_version",
+                    models.CharField(
+                        default=benchmark_site.benchmarks.models.installed_version, max_length=40
+                    ),
+                ),
                 ("online", models.BooleanField(default=False)),
                 ("self_reported", models.BooleanField(default=False)),
                 ("description", models.TextField(blank=True)),

@@ -8,7 +8,9 @@ from adlbench.errors import InputError, TrainingError
 from adlbench.method import Method
 from adlbench.metrics import score
 from adlbench.models.inner import inner_folds
+from adlbench.models.tuning import candidates
 from adlbench.protocols import Fold, Protocol, prepare
+from adlbench.registry import MODELS
 from adlbench.run import Run
 from tests.engine.test_contracts import assert_no_leak
 
@@ -63,3 +65,11 @@ def test_a_day_of_several_sequences_is_held_out_whole():
     assert [test for _, test in inner_folds(sequences, None)] == [[0, 1], [2], [3, 4], [5]]
     with pytest.raises(TrainingError, match="at least 2"):
         inner_folds(sequences[:2], 5)
+
+
+def test_candidates_come_in_one_order_however_the_parameters_are_ordered():
+    lists = {"hmm": [True, False], "c": [1, 2]}
+    ordered, reordered = (
+        candidates(MODELS["svm"], each, "svm") for each in (lists, dict(reversed(lists.items())))
+    )
+    assert ordered == reordered
