@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from adlbench.arrays import Flags
 from adlbench.clock import DAY, HOUR, iso_date, wall_clock
 from adlbench.errors import InputError
 from adlbench.protocols import prepare
@@ -30,7 +31,7 @@ def prepare_hidden(public: Recording, protocol: Protocol) -> Task:
 
 
 def with_truth(task: Task, public: Recording, secret: Recording) -> Task:
-    """The task's slices with their real truth. Its test sequences hold only those that the labels observe.
+    """The task's slices with their real truth. What the labels do not observe is a sequence in no fold.
 
     Classes that only the test days have come last.
     """
@@ -39,10 +40,10 @@ def with_truth(task: Task, public: Recording, secret: Recording) -> Task:
     starts = task.timeline.starts
     at = np.searchsorted(known.timeline.starts, starts).clip(max=len(known.timeline) - 1)
     [fold] = task.folds
-    scored = np.zeros(len(starts), bool)
+    tested = np.zeros(len(starts), bool)
     for index in fold.test:
-        scored[task.spans[index].slices] = True
-    scored &= known.timeline.starts[at] == starts
+        tested[task.spans[index].slices] = True
+    scored = tested & (known.timeline.starts[at] == starts)
     if not scored.any():
         whose = f" of resident {task.protocol.resident}" if task.protocol.resident else ""
         raise InputError(
@@ -62,19 +63,15 @@ def with_truth(task: Task, public: Recording, secret: Recording) -> Task:
     truth = np.where(scored, class_of[known.truth[at]], task.truth)
     also_true = None if known.also_true is None else class_of[known.also_true[at]]
 
-    spans, tests = [], []
-    for index, span in enumerate(task.spans):
-        tested = index in fold.test
-        for part in _stretches(span, scored) if tested else [span]:
-            spans.append(part)
-            tests.append(tested)
-    folds = (Fold(np.flatnonzero(~np.array(tests)), np.flatnonzero(tests)),)
+    spans = tuple(part for span in task.spans for part in _stretches(span, scored))
+    heads = [span.slices.start for span in spans]
+    folds = (Fold(np.flatnonzero(~tested[heads]), np.flatnonzero(scored[heads])),)
     return replace(
-        task, classes=classes, truth=truth, also_true=also_true, spans=tuple(spans), folds=folds, hidden=False
+        task, classes=classes, truth=truth, also_true=also_true, spans=spans, folds=folds, hidden=False
     )
 
 
-def _stretches(span: Span, scored: np.ndarray) -> list[Span]:
+def _stretches(span: Span, scored: Flags) -> list[Span]:
     first, stop = span.slices.start, span.slices.stop
     cuts = (np.flatnonzero(np.diff(scored[span.slices])) + first + 1).tolist()
-    return [span._replace(slices=slice(a, b)) for a, b in pairwise([first, *cuts, stop]) if scored[a]]
+    return [span._replace(slices=slice(a, b)) for a, b in pairwise([first, *cuts, stop])]

@@ -81,6 +81,7 @@ def test_the_last_days_are_counted_and_bounded_by_readings():
     assert [each.name for each in split.public.activities] == ["wash"]
     assert (min(scored(public)), max(scored(public))) == (at("4 03:00"), at("5 08:05"))
     assert list(scored(true).values()) == ["wash"] * 120
+    assert np.r_[tuple(span.slices for span in true.spans)].tolist() == list(range(len(true.timeline)))
 
 
 def test_hidden_days_without_labels_are_refused():

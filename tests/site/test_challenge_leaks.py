@@ -10,7 +10,6 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.benchmarks.runs import launch
 from benchmark_site.challenges import terms
@@ -50,6 +49,7 @@ def stage(client, participant, sent):
     """A challenge with private days, a run and a submission, and a run on the dataset's other board."""
     board = host(client, sent)
     assert set_terms(client, board, daily_quota=9, private_days=HIDDEN[1]).status_code == 200
+    board.dataset.members.create(user=participant, role="editor")  # the most that anyone but the owner can be
     other = board.dataset.benchmarks.last()
     entries = [launch(participant, each, ["hmm"], ["changepoint"]).entries[0] for each in (board, other)]
     drain()
@@ -111,7 +111,7 @@ def test_other_hidden_labels_change_nothing_that_a_participant_sees_but_the_scor
     seen, scores = [], []
     for sent in (files(), files(shuffled_and_cut_short)):
         with transaction.atomic(), monkeypatch.context() as patch:
-            participant = visit(User.objects.get(pk=teammate.pk))
+            participant = visit(teammate)
             board, (hosted, ordinary) = stage(visit(owner), teammate, sent)
             submitted = Entry.objects.get(pk=submit(participant, board).json()["id"])
             scores.append(Entry.objects.get(pk=hosted.pk).metrics)
