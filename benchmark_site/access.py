@@ -14,20 +14,38 @@ from django.shortcuts import get_object_or_404
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.datasets.models import Dataset, Upload
+from benchmark_site.sharing import links
+from benchmark_site.sharing.models import Link, Member
 
 Visitor = User | AnonymousUser
 
 
 class Need(Enum):
     READ = auto()  # see it and, when signed in, add to its leaderboards
-    MANAGE = auto()  # change it, and decide who sees it
+    EDIT = auto()  # also describe it, make versions, and control its entries and benchmarks
+    MANAGE = auto()  # own it: also share, archive and delete it, get its upload, and run its challenge
 
 
 def datasets_for(visitor: Visitor, need: Need = Need.READ) -> QuerySet[Dataset]:
-    allowed = Q(owner=visitor) if visitor.is_authenticated else Q(pk__in=[])
+    allowed = Q(owner__in=[visitor.pk])
+    if need is not Need.MANAGE:
+        allowed |= _invited(visitor, need) & ~Q(visibility=Dataset.Visibility.PRIVATE)
     if need is Need.READ:
         allowed |= Q(visibility=Dataset.Visibility.PUBLIC)
     return Dataset.objects.filter(allowed)
+
+
+def _invited(visitor: Visitor, need: Need) -> Q:
+    memberships = Member.objects.filter(user__in=[visitor.pk])
+    if need is Need.EDIT:
+        return Q(pk__in=memberships.filter(role=Member.Role.EDITOR).values("dataset"))
+    held = Link.objects.filter(Q(key__in=links.held_by(visitor)) | Q(holders__in=[visitor.pk]))
+    return Q(pk__in=memberships.values("dataset")) | Q(pk__in=held.values("datasets"))
+
+
+def shared_with(visitor: Visitor) -> QuerySet[Dataset]:
+    """Other people's datasets that the visitor was named on, or has a link to."""
+    return datasets_for(visitor).filter(_invited(visitor, Need.READ)).exclude(owner__in=[visitor.pk])
 
 
 def may(visitor: Visitor, dataset: Dataset, need: Need) -> bool:
@@ -45,7 +63,8 @@ def get_upload(visitor: Visitor, pk: int) -> Upload:
 def get_dataset(visitor: Visitor, pk: int, need: Need = Need.READ) -> Dataset:
     dataset = get_object_or_404(datasets_for(visitor).select_related("owner"), pk=pk)
     if need is not Need.READ and not may(visitor, dataset, need):
-        raise PermissionDenied("Only the dataset's owner may do this.")
+        who = "owner" if need is Need.MANAGE else "owner and editors"
+        raise PermissionDenied(f"Only the dataset's {who} may do this.")
     return dataset
 
 
@@ -63,7 +82,7 @@ def get_benchmark(visitor: Visitor, pk: int) -> Benchmark:
 def get_benchmark_to_delete(visitor: Visitor, pk: int) -> Benchmark:
     benchmark = get_benchmark(visitor, pk)
     if not controllable(visitor, benchmark.dataset, [benchmark]):
-        raise PermissionDenied("Only the benchmark's maker or the dataset's owner may do this.")
+        raise PermissionDenied("Only the benchmark's maker and the dataset's owner and editors may do this.")
     return benchmark
 
 
@@ -73,15 +92,15 @@ def get_entry(visitor: Visitor, pk: int) -> Entry:
 
 
 def controllable(visitor: Visitor, dataset: Dataset, things: Iterable[Entry | Benchmark]) -> set[int]:
-    """The ids of those that the visitor may stop or remove: their own, or all on a dataset they manage."""
+    """The ids of those that the visitor may stop or remove: their own, or all on a dataset they edit."""
     if not visitor.is_authenticated:
         return set()
-    manages = may(visitor, dataset, Need.MANAGE)
-    return {thing.pk for thing in things if manages or thing.owner_id == visitor.pk}
+    edits = may(visitor, dataset, Need.EDIT)
+    return {thing.pk for thing in things if edits or thing.owner_id == visitor.pk}
 
 
 def get_entry_to_control(visitor: Visitor, pk: int) -> Entry:
     entry = get_entry(visitor, pk)
     if not controllable(visitor, entry.benchmark.dataset, [entry]):
-        raise PermissionDenied("Only the entry's owner or the dataset's may do this.")
+        raise PermissionDenied("Only the entry's owner and the dataset's owner and editors may do this.")
     return entry

@@ -1,11 +1,14 @@
 """What the views of all apps share."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers, patch_vary_headers
 from django.views.decorators.http import require_http_methods
+
+View = Callable[[HttpRequest], HttpResponse]
 
 read_or_post = require_http_methods(["GET", "HEAD", "POST"])
 

@@ -45,11 +45,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "benchmark_site.api.errors.shape_errors",
     "benchmark_site.request_size.refuse_oversized_requests",
+    "benchmark_site.api.limits.limit_rate",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "benchmark_site.sharing.links.hold_remembered_links",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
@@ -86,6 +89,16 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+
+REQUESTS_PER_MINUTE = env.int("ADLBENCH_REQUESTS_PER_MINUTE", 3000)  # over REST, for a token or an address
+NINJA_PAGINATION_CLASS = "benchmark_site.api.limits.Paging"
+IN_MEMORY = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
+IN_REDIS = {
+    "BACKEND": "django.core.cache.backends.redis.RedisCache",
+    "LOCATION": REDIS_URL,
+    "OPTIONS": {"socket_timeout": 0.25, "socket_connect_timeout": 0.25},
+}
+CACHES = {"default": IN_MEMORY, "rates": IN_REDIS if REDIS_URL else IN_MEMORY | {"LOCATION": "rates"}}
 
 # Stored files have no URL: views check access and send what may be seen.
 MEDIA_ROOT = DATA_DIR / "files"

@@ -1,6 +1,7 @@
 from allauth.account import views as account
 from django.urls import include, path
 
+from benchmark_site.accounts import views as accounts
 from benchmark_site.api.root import api
 from benchmark_site.benchmarks import entry_views, rule_views
 from benchmark_site.benchmarks import views as benchmarks
@@ -26,6 +27,9 @@ urlpatterns = [
     path("", include("benchmark_site.comparisons.urls")),
     path("", include("benchmark_site.mistakes.urls")),
     path("", include("benchmark_site.publishing.urls")),
+    path("accounts/tokens/", accounts.tokens, name="tokens"),
+    path("accounts/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke_token"),
+    path("accounts/password/", accounts.password, name="account_change_password"),
     # The rest of allauth's routes need e-mail, which the site does not send.
     path("accounts/signup/", account.signup, name="account_signup"),
     path("accounts/login/", account.login, name="account_login"),

@@ -4,13 +4,15 @@ from typing import Generic, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest
-from ninja.security import HttpBearer
+from ninja.security import APIKeyHeader, HttpBearer
 
 from benchmark_site.access import Visitor
-from benchmark_site.accounts.models import User
-from benchmark_site.accounts.tokens import token_owner
+from benchmark_site.accounts.models import Token, User
+from benchmark_site.accounts.tokens import use_token
+from benchmark_site.sharing import links
 
 V = TypeVar("V")
+LINK_HEADER = "Share-Link"
 
 
 class Request(HttpRequest, Generic[V]):
@@ -21,15 +23,34 @@ SignedIn = Request[User]
 Open = Request[Visitor]
 
 
-class Token(HttpBearer):
+def token_of(request: HttpRequest) -> Token | None:
+    """The valid token that it carries, looked up once for the rate limit and the route."""
+    if "token" not in vars(request):
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        vars(request)["token"] = use_token(secret) if scheme.lower() == "bearer" else None
+    return vars(request)["token"]
+
+
+def _with_link(request: HttpRequest, visitor: V) -> V:
+    """A wrong or revoked link opens nothing, so what it led to is a 404."""
+    link = links.find(request.headers.get(LINK_HEADER, ""))
+    return links.holding(visitor, [link.key.hex] if link else [])
+
+
+class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        return token_owner(token)
+        found = token_of(request)
+        return _with_link(request, found.owner) if found else None
 
 
-def _anonymous(request: HttpRequest) -> AnonymousUser | None:
-    """A wrong token is refused, not taken for no token."""
-    return None if "Authorization" in request.headers else AnonymousUser()
+class ShareLink(APIKeyHeader):
+    """No token, and perhaps a secret link. A wrong token is refused, not taken for no token."""
+
+    param_name = LINK_HEADER
+
+    def authenticate(self, request: HttpRequest, key: str | None) -> AnonymousUser | None:
+        return None if "Authorization" in request.headers else _with_link(request, AnonymousUser())
 
 
-token = Token()
-anyone = [token, _anonymous]
+token = Bearer()
+anyone = [token, ShareLink()]

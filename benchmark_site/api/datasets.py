@@ -12,8 +12,9 @@ from pydantic import ConfigDict
 from benchmark_site import access
 from benchmark_site.api.auth import Open, SignedIn, anyone
 from benchmark_site.api.schemas import DatasetOut, PeriodsOut, VersionOut
-from benchmark_site.datasets import downloads, lifecycle, overview, services
+from benchmark_site.datasets import downloads, lifecycle, overview
 from benchmark_site.datasets.models import Dataset
+from benchmark_site.sharing import services as sharing
 
 router = Router(tags=["datasets"])
 
@@ -42,9 +43,10 @@ class PeriodsIn(Schema):
 
 @router.get("datasets", response=list[DatasetOut], auth=anyone)
 @paginate
-def list_datasets(request: Open, archived: bool = False) -> QuerySet[Dataset]:
+def list_datasets(request: Open, archived: bool = False, shared: bool = False) -> QuerySet[Dataset]:
+    """Those that you may see or, with `shared`, those that others have shared with you."""
     return (
-        access.datasets_for(request.auth)
+        (access.shared_with if shared else access.datasets_for)(request.auth)
         .filter(archived=archived)
         .select_related("owner")
         .prefetch_related("benchmarks")
@@ -58,12 +60,14 @@ def get_dataset(request: Open, id: int) -> Dataset:
 
 
 @router.patch("datasets/{int:id}", response=DatasetOut)
-def change_dataset(request: SignedIn, id: int, change: DatasetChange) -> Dataset:
-    dataset = access.get_dataset(request.auth, id, access.Need.MANAGE)
+def change_dataset(request: SignedIn, id: int, change: DatasetChange, all_versions: bool = False) -> Dataset:
+    """Editors may change the texts, and the owner all. `all_versions` applies to `visibility`."""
+    texts_only = change.visibility is None and change.archived is None
+    dataset = access.get_dataset(request.auth, id, access.Need.EDIT if texts_only else access.Need.MANAGE)
     with transaction.atomic():
-        lifecycle.describe(dataset, change.model_dump(include=set(lifecycle.TEXTS), exclude_none=True))
         if change.visibility is not None:
-            services.set_visibility(dataset, change.visibility)
+            sharing.set_visibility(dataset, change.visibility, all_versions)
+        lifecycle.describe(dataset, change.model_dump(include=set(lifecycle.TEXTS), exclude_none=True))
         if change.archived is not None:
             lifecycle.set_archived(dataset, change.archived)
     return dataset
@@ -106,7 +110,7 @@ def get_versions(request: Open, id: int) -> QuerySet[Dataset]:
 @router.post("datasets/{int:id}/versions", response={201: DatasetOut})
 def correct_periods(request: SignedIn, id: int, body: PeriodsIn) -> Status[Dataset]:
     """Make a new version with these periods."""
-    dataset = access.get_dataset(request.auth, id, access.Need.MANAGE)
+    dataset = access.get_dataset(request.auth, id, access.Need.EDIT)
     return Status(201, lifecycle.correct_periods(dataset, body.model_dump()["periods"]))
 
 

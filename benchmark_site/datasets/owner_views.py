@@ -1,4 +1,4 @@
-"""Pages on which an owner changes a dataset."""
+"""Pages on which an owner or an editor changes a dataset."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -10,24 +10,27 @@ from adlbench.periods import RowErrors
 from benchmark_site import access
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.conflicts import Conflict
-from benchmark_site.datasets import lifecycle, overview, period_text, services
+from benchmark_site.datasets import lifecycle, overview, period_text
 from benchmark_site.pages import read_or_post
+from benchmark_site.sharing import services as sharing
 
 
 @require_POST
 def visibility(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = access.get_dataset(request.user, pk, access.Need.MANAGE)
     try:
-        services.set_visibility(dataset, request.POST.get("visibility", ""))
+        sharing.set_visibility(dataset, request.POST.get("visibility", ""), "all_versions" in request.POST)
         messages.success(request, f"This dataset and its leaderboards are now {dataset.visibility}.")
+        for other in sharing.versions(dataset).exclude(visibility=dataset.visibility):
+            messages.warning(request, f"Version {other.version} is still {other.visibility}.")
     except InputError as error:
         messages.error(request, str(error))
-    return redirect("dataset", pk)
+    return redirect("sharing" if dataset.visibility == dataset.Visibility.SHARED else "dataset", pk)
 
 
 @read_or_post
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = access.get_dataset(request.user, pk, access.Need.MANAGE)
+    dataset = access.get_dataset(request.user, pk, access.Need.EDIT)
     texts, problems = {key: request.POST.get(key, getattr(dataset, key)) for key in lifecycle.TEXTS}, []
     if request.method == "POST":
         try:
@@ -42,7 +45,7 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 @read_or_post
 def periods(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = access.get_dataset(request.user, pk, access.Need.MANAGE)
+    dataset = access.get_dataset(request.user, pk, access.Need.EDIT)
     current, problems = overview.periods(dataset), []
     text = request.POST.get("periods", period_text.write(current["periods"]))
     if request.method == "POST":

@@ -1,7 +1,9 @@
 """Three people, and a small simulated home that belongs to the first."""
 
 import pytest
+from django.core.cache import caches
 from django.test import Client
+from django.utils import timezone
 
 import adlbench
 from benchmark_site.accounts.models import User
@@ -13,6 +15,7 @@ from benchmark_site.datasets.services import draft_dataset, set_visibility
 @pytest.fixture(autouse=True)
 def _own_files(db, settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+    caches["rates"].clear()
 
 
 @pytest.fixture
@@ -70,6 +73,7 @@ def visit():
         if person is None:
             return Client()
         client = Client(headers={"Authorization": f"Bearer {make_token(person, 'Tests')}"})
+        person.tokens.update(last_used_at=timezone.now())  # or its first request would cost a query more
         client.force_login(person)
         return client
 

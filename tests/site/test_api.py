@@ -8,7 +8,7 @@ from django.test import Client
 import adlbench
 from adlbench.errors import InputError
 from benchmark_site.accounts.models import Token, User
-from benchmark_site.accounts.tokens import find_or_make_user, make_token, token_owner
+from benchmark_site.accounts.tokens import find_or_make_user, make_token, use_token
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.benchmarks.results import read_predictions
 from benchmark_site.datasets.models import Dataset, Upload
@@ -181,10 +181,10 @@ def test_rest_takes_tokens_only_and_refuses_a_wrong_one(owner, public):
 
 def test_tokens_are_stored_hashed_and_end_with_the_account(owner):
     secret = make_token(find_or_make_user("OWNER"), "Tests")
-    assert token_owner(secret) == owner
+    assert use_token(secret).owner == owner
     assert secret[4:] not in str(Token.objects.values().get())
     User.objects.update(is_active=False)
-    assert token_owner(secret) is None
+    assert use_token(secret) is None
 
 
 def test_an_account_made_for_a_token_has_no_password():

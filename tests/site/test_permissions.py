@@ -1,17 +1,22 @@
-"""Every route, as each kind of person, on a private and on a public dataset."""
+"""Every route, as each kind of person, on a private, a shared and a public dataset."""
 
 import re
 
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from benchmark_site.accounts.models import User
 from benchmark_site.api.root import api
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.datasets.models import Dataset, Upload
-from benchmark_site.datasets.services import set_visibility
+from benchmark_site.sharing import services as sharing
+from benchmark_site.sharing.links import secret_of
+from benchmark_site.sharing.models import Member
 from tests.site.routes import ROUTES, call, ids_around
+from tests.site.routes.rules import READ
 
 OWNERS_NAMES = re.compile(rb"Owner.{1,6}s (home|files)")  # of the dataset and the upload, however escaped
 
@@ -37,12 +42,15 @@ def refused(response):
     return response.status_code in (401, 403, 404) or "/accounts/login/" in response.get("Location", "")
 
 
-@pytest.mark.parametrize("visibility", ["private", "public"])
+@pytest.mark.parametrize("visibility", ["private", "shared", "public"])
 def test_each_route_lets_in_only_whom_it_should(
     visit, owner, teammate, outsider, entry, visibility, monkeypatch
 ):
     dataset = entry.benchmark.dataset
-    set_visibility(dataset, visibility)
+    guests = {role: User.objects.create_user(role) for role in Member.Role.values}
+    for role in guests:
+        sharing.share(dataset, role, role)
+    secret = secret_of(sharing.make_link(dataset))
     Entry.objects.update(owner=teammate)
     upload = Upload.objects.create(
         owner=owner, name="Owner's files", status="needs_input", file_names=["a.csv"]
@@ -52,13 +60,20 @@ def test_each_route_lets_in_only_whom_it_should(
     monkeypatch.setattr("benchmark_site.catalogue.services.KEYS", {})  # so that nothing is downloaded
     ids = ids_around(entry, upload)
     people = {"anonymous": None, "outsider": outsider, "teammate": teammate, "owner": owner}
+    clients = {name: visit(person) for name, person in (people | guests).items()}
+    clients["link holder"] = Client(headers={"Share-Link": secret})
+    clients["link holder"].get(f"/shared/{secret}/")
+    # With the members and the link left in place, since the visibility alone must shut them out.
+    Dataset.objects.update(visibility=visibility)
 
-    for name, client in {name: visit(person) for name, person in people.items()}.items():
+    wrong = []
+    for name, client in clients.items():
+        shut_out = not READ.lets_in(name, visibility)
         for route, rule, *body in ROUTES:
             response = call(client, route, ids, *body)
             case = f"{name}: {route} gave {response.status_code}"
-            assert response.status_code not in (405, 500), case
-            assert refused(response) != (name in getattr(rule, visibility)), case
-            if visibility == "private" and name != "owner":
-                assert response.status_code != 403, f"{case}, which shows that the thing exists"
-                assert not OWNERS_NAMES.search(response.getvalue()), case
+            if response.status_code in (405, 429, 500) or refused(response) == rule.lets_in(name, visibility):
+                wrong.append(case)
+            elif shut_out and (response.status_code == 403 or OWNERS_NAMES.search(response.getvalue())):
+                wrong.append(f"{case}, which shows that the thing exists")
+    assert not wrong, "\n".join(wrong)

@@ -1,4 +1,4 @@
-from tests.site.routes.rules import ADD, CONTROL, OPEN, OWNER, READ, SIGNED_IN
+from tests.site.routes.rules import ADD, CONTROL, EDIT, OPEN, OWNER, READ, SIGNED_IN
 
 DOWNLOADS = ("report.csv", "csv.zip", "parquet.zip")
 
@@ -15,8 +15,9 @@ ROUTES = [
     ("GET datasets/{}/", READ),
     ("POST datasets/{}/visibility/", OWNER, {"visibility": "public"}),
     *((f"GET datasets/{{}}/{part}", READ) for part in ("timeline/", *DOWNLOADS)),
-    *((f"GET datasets/{{}}/{part}", OWNER) for part in ("original", "edit/", "periods/", "delete/")),
-    *((f"POST datasets/{{}}/{part}/", OWNER) for part in ("edit", "periods", "delete", "archive", "restore")),
+    *((f"GET datasets/{{}}/{part}", OWNER) for part in ("original", "delete/")),
+    *((f"POST datasets/{{}}/{part}/", OWNER) for part in ("delete", "archive", "restore")),
+    *((f"{how} datasets/{{}}/{part}/", EDIT) for how in ("GET", "POST") for part in ("edit", "periods")),
     ("GET datasets/archived/", SIGNED_IN),
     ("GET catalogue/", OPEN),
     ("POST catalogue/kasteren/", SIGNED_IN),
@@ -30,10 +31,10 @@ ROUTES = [
     ("GET datasets/{}/benchmarks/new/", ADD),
     ("POST datasets/{}/benchmarks/new/", ADD),
     ("POST datasets/{}/benchmarks/preview/", ADD),
-    ("GET datasets/{}/benchmarks/{}/delete/", OWNER),
-    ("POST datasets/{}/benchmarks/{}/delete/", OWNER),
+    ("GET datasets/{}/benchmarks/{}/delete/", EDIT),
+    ("POST datasets/{}/benchmarks/{}/delete/", EDIT),
     ("POST api/v1/datasets/{}/benchmarks", ADD),
-    ("DELETE api/v1/benchmarks/{}", OWNER),
+    ("DELETE api/v1/benchmarks/{}", EDIT),
     ("GET entries/{}/", READ),
     ("POST entries/{}/cancel/", CONTROL),
     ("POST entries/{}/retry/", CONTROL),
@@ -47,13 +48,15 @@ ROUTES = [
     ("GET api/v1/datasets", OPEN),
     ("GET api/v1/datasets/{}", READ),
     ("PATCH api/v1/datasets/{}", OWNER, {"visibility": "public"}),
+    ("PATCH api/v1/datasets/{}", OWNER, {"archived": True}),
+    ("PATCH api/v1/datasets/{}", EDIT, {"description": "Edited"}),
     ("DELETE api/v1/datasets/{}", OWNER),
     *(
         (f"GET api/v1/datasets/{{}}/{part}", READ)
         for part in ("profile", "timeline", "periods", "versions", *DOWNLOADS)
     ),
     ("GET api/v1/datasets/{}/original", OWNER),
-    ("POST api/v1/datasets/{}/versions", OWNER, {"periods": []}),
+    ("POST api/v1/datasets/{}/versions", EDIT, {"periods": []}),
     ("GET api/v1/catalogue", OPEN),
     ("POST api/v1/catalogue/kasteren", SIGNED_IN),
     ("GET api/v1/benchmarks/{}", READ),

@@ -2,16 +2,29 @@ from typing import NamedTuple
 
 
 class Rule(NamedTuple):
-    """Who gets through."""
+    """Who gets through, among those with whom nothing is shared. The rest follows from that."""
 
     private: set[str]
     public: set[str]
+    editors: bool = False  # they get through where viewers do not
+
+    def lets_in(self, name, visibility):
+        if name not in GUESTS:
+            return name in (self.public if visibility == "public" else self.private)
+        # What even the owner gets only on a public dataset, sharing does not open.
+        opened = visibility == "public" or (visibility == "shared" and "owner" in self.private)
+        if opened and name == "editor" and self.editors:
+            return True
+        return GUESTS[name] in (self.public if opened else self.private)
 
 
+# On a shared dataset, each guest may do what this person may on a public one.
+GUESTS = {"viewer": "outsider", "editor": "outsider", "link holder": "anonymous"}
 EVERYONE = {"anonymous", "outsider", "teammate", "owner"}
 OPEN = Rule(EVERYONE, EVERYONE)
 SIGNED_IN = Rule(EVERYONE - {"anonymous"}, EVERYONE - {"anonymous"})
 READ = Rule({"owner"}, EVERYONE)
 ADD = Rule({"owner"}, EVERYONE - {"anonymous"})
-CONTROL = Rule({"owner"}, {"owner", "teammate"})  # the entry is the teammate's
+CONTROL = Rule({"owner"}, {"owner", "teammate"}, editors=True)  # the entry is the teammate's
+EDIT = Rule({"owner"}, {"owner"}, editors=True)
 OWNER = Rule({"owner"}, {"owner"})
