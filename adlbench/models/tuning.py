@@ -20,7 +20,7 @@ MOST_CANDIDATES = 64
 
 def candidates(model_class: type[Model[Any]], values: Mapping[str, Any], subject: str) -> list[Parameters]:
     """Every distinct combination of the listed values, checked."""
-    # Sorted, because the first of equal candidates wins, and PostgreSQL does not keep the order of JSON's keys.
+    # Sorted: the first of equal candidates wins, and PostgreSQL does not keep the order of JSON's keys.
     given = sorted(values.items())
     lists = {key: value if isinstance(value, list | tuple) else [value] for key, value in given}
     if empty := [key for key, value in lists.items() if not value]:
