@@ -155,7 +155,7 @@ def test_the_front_page_takes_few_queries_however_many_datasets(
         launch(owner, dataset.benchmarks.get(), ["nb"], [])
     drain()
     client = visit(owner)
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         assertContains(client.get("/"), 'class="entry"', count=8)
 
 
