@@ -106,7 +106,7 @@ def shuffled_and_cut_short(hidden):
 def test_other_hidden_labels_change_nothing_that_a_participant_sees_but_the_scores(
     visit, owner, teammate, monkeypatch
 ):
-    now = timezone.now()
+    now = timezone.now() - timedelta(days=2)  # long enough ago for pages to word its age alike each time
     monkeypatch.setattr(timezone, "now", lambda: now)
     seen, scores = [], []
     for sent in (files(), files(shuffled_and_cut_short)):
