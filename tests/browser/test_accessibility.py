@@ -17,6 +17,9 @@ def test_axe_finds_no_serious_fault_in_light_or_dark(page, site):
                 if fault["impact"] in ("serious", "critical"):
                     faults.add(f"/{path} {scheme} {fault['id']}: {fault['nodes'][0]['target']}")
     assert not faults, "\n".join(sorted(faults))
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto("/")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
 def test_the_openapi_page_works_under_the_content_security_policy(page):
