@@ -6,14 +6,14 @@ from pathlib import Path
 
 from adlbench.errors import InputError
 from adlbench.papers.paper import Home
-from adlbench.readers import _walk, archives, read_homes
+from adlbench.readers import walk, archives, read_homes
 from adlbench.readers.formats import FORMATS
 from adlbench.recording import Recording
 
 
 def find_homes(folder: Path, wanted: Mapping[str, Home]) -> dict[str, Recording]:
     """Only files in the homes' formats are read, so other data sets cost no time and raise no questions."""
-    files = list(_walk([folder]))
+    files = list(walk([folder]))
     recordings: dict[str, list[Recording]] = {}
     faults: dict[str, InputError] = {}
     for name in dict.fromkeys(home.format for home in wanted.values()):

@@ -19,7 +19,7 @@ _READING_SHARE = 0.7  # of the whole wait; checking and sorting take the rest
 
 def read(*paths: str | Path, home: str | None = None, answers: Answers | None = None) -> Recording:
     """The recording in these files, folders or zips. `home` picks one of several by name."""
-    recordings = read_homes(_walk([Path(path) for path in paths]), answers=answers)
+    recordings = read_homes(walk([Path(path) for path in paths]), answers=answers)
     names = [recording.origin.name for recording in recordings]
     if home is None:
         if len(names) > 1:
@@ -107,7 +107,7 @@ def _read_parts(
     return parts, passed_over
 
 
-def _walk(paths: list[Path]) -> Iterator[tuple[str, Path]]:
+def walk(paths: list[Path]) -> Iterator[tuple[str, Path]]:
     """Files are named from the folder that holds them all, which so names a lone home."""
     if not paths:
         raise InputError("name at least one file, folder or zip")

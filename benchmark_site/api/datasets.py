@@ -116,7 +116,7 @@ def correct_periods(request: SignedIn, id: int, body: PeriodsIn) -> Status[Datas
 
 @router.get("datasets/{int:id}/report.csv", auth=anyone)
 def download_report(request: Open, id: int) -> FileResponse:
-    return downloads.report(access.get_dataset(request.auth, id))
+    return downloads.report(access.get_dataset(request.auth, id), request.auth)
 
 
 @router.get("datasets/{int:id}/csv.zip", auth=anyone)

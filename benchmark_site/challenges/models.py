@@ -18,7 +18,8 @@ class Challenge(models.Model):
     private_days = models.JSONField(default=list)  # those of them that are scored only after the close
     opens_at = models.DateTimeField(null=True)
     closes_at = models.DateTimeField(null=True)
-    daily_quota = models.PositiveIntegerField(null=True)  # entries of one person on one board in a UTC day
+    # Entries of one person on one board in a UTC day. Without a limit, scores alone give the labels away.
+    daily_quota = models.PositiveIntegerField(null=True, default=20)
     final = models.BooleanField(default=False)  # the entries' scores are those of the private days
     revealed = models.BooleanField(default=False)
 

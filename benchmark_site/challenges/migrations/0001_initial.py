@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ("private_days", models.JSONField(default=list)),
                 ("opens_at", models.DateTimeField(null=True)),
                 ("closes_at", models.DateTimeField(null=True)),
-                ("daily_quota", models.PositiveIntegerField(null=True)),
+                ("daily_quota", models.PositiveIntegerField(default=20, null=True)),
                 ("final", models.BooleanField(default=False)),
                 ("revealed", models.BooleanField(default=False)),
                 ("boards", models.ManyToManyField(related_name="challenges", to="benchmarks.benchmark")),
