@@ -44,7 +44,7 @@ class Method:
         if representation:
             REPRESENTATIONS.find(representation)
         if not (representation and model_class.uses_features):
-            representation = cores[0].default_representation
+            representation = (online and cores[0].online_representation) or cores[0].default_representation
         features = REPRESENTATIONS.find(representation)
         if not 0 <= seed <= MAX_SEED:
             raise InputError(f"the seed must be between 0 and {MAX_SEED}")

@@ -64,6 +64,7 @@ MODELS: "Registry[type[Model[Any]]]" = Registry(
         "crf": "adlbench.models.crf.model:ConditionalRandomField",
         "crfsuite": "adlbench.models.crfsuite:Crfsuite",
         "hsmm": "adlbench.models.hsmm:HiddenSemiMarkovModel",
+        "timing": "adlbench.models.timing:Timing",
         "logistic": "adlbench.models.baselines:Logistic",
         "svm": "adlbench.models.baselines:SupportVectorMachine",
         "forest": "adlbench.models.baselines:RandomForest",
@@ -82,6 +83,8 @@ REPRESENTATIONS: "Registry[Representation]" = Registry(
         "last": "adlbench.representations:LAST",
         "changepoint+last": "adlbench.representations:CHANGEPOINT_AND_LAST",
         "lago": "adlbench.lago_features:LAGO",
+        "timing": "adlbench.timing_features:TIMING",
+        "timing-past": "adlbench.timing_features:TIMING_PAST",
     },
     "adlbench.representations",
 )

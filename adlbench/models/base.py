@@ -35,8 +35,9 @@ class Model(ABC, Generic[P]):
     parameter_class: ClassVar[type[Parameters]] = Parameters
     accepts: ClassVar[frozenset[Kind]] = frozenset({"binary"})
     default_representation: ClassVar[str] = "changepoint"
+    online_representation: ClassVar[str | None] = None  # for a model whose default looks ahead
     modes: ClassVar[frozenset[Mode]] = frozenset({"offline", "online"})
-    uses_features: ClassVar[bool] = True  # if not, a grid runs it once, on its default representation
+    uses_features: ClassVar[bool] = True  # if not, it keeps to its default, and a grid runs it once
     releases_gil: ClassVar[bool] = True  # so that threads, not processes, can share its folds
 
     def __init__(self, parameters: P, setting: Setting) -> None:

@@ -66,6 +66,12 @@ class Counts:
         return cls(seen, table[:, 0], table[:, 1], table[:, 2 + seen], table[:, 2 + classes :])
 
 
+def count_transitions(labels: list[Labels], classes: int) -> Ints:
+    """(from, to), within sequences."""
+    steps = np.concatenate([y[:-1].astype(np.int64) * classes + y[1:] for y in labels])
+    return np.bincount(steps, minlength=classes**2).reshape(classes, classes)
+
+
 def log_shares(counts: Ints, smoothing: float) -> Floats:
     """Log of each smoothed count's share of its row."""
     smoothed = np.ascontiguousarray(counts + smoothing)

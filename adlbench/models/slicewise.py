@@ -11,7 +11,7 @@ from adlbench.arrays import Features, Floats, Ints, Labels
 from adlbench.errors import TrainingError
 from adlbench.models.base import Model
 from adlbench.models.chain import ChainModel
-from adlbench.models.counts import log_shares
+from adlbench.models.counts import count_transitions, log_shares
 from adlbench.models.nb import NaiveBayes
 from adlbench.parameters import Parameters
 from adlbench.timeline import Sequence
@@ -99,8 +99,7 @@ class SliceWise(ChainModel[S]):
 
     def _count_transitions(self, labels: list[Labels]) -> None:
         classes = len(self.setting.classes)
-        steps = np.concatenate([y[:-1].astype(np.int64) * classes + y[1:] for y in labels])
-        transitions = np.bincount(steps, minlength=classes**2).reshape(classes, classes)
+        transitions = count_transitions(labels, classes)
         self.log_transition = log_shares(transitions[np.ix_(self.seen, self.seen)], PSEUDO_COUNT)
         self.log_start = log_shares(
             np.bincount([y[0] for y in labels], minlength=classes)[self.seen], PSEUDO_COUNT

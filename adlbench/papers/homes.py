@@ -6,7 +6,7 @@ from pathlib import Path
 
 from adlbench.errors import InputError
 from adlbench.papers.paper import Home
-from adlbench.readers import walk, archives, read_homes
+from adlbench.readers import archives, read_homes, walk
 from adlbench.readers.formats import FORMATS
 from adlbench.recording import Recording
 

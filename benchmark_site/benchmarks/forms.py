@@ -12,7 +12,7 @@ from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.benchmarks.parameter_forms import ParametersForm
 from benchmark_site.benchmarks.rule_sets import parameter_problems
 
-TICKED_MODELS = ("nb", "hmm", "crf")
+TICKED_MODELS = ("nb", "hmm", "crf", "timing")
 
 
 class ModelChoice(NamedTuple):

@@ -41,7 +41,7 @@ def test_uploading_and_launching_need_no_script(browser, site, folder):
             page.reload()
         open_board(page)
         page.get_by_role("button", name="Launch").click()
-        expect(page.get_by_text("Launched 12 runs.")).to_be_visible()
+        expect(page.get_by_text("Launched 13 runs.")).to_be_visible()
 
 
 def test_a_question_appears_by_itself_and_its_answer_finishes_the_import(page, tmp_path):
