@@ -41,7 +41,10 @@ def load(file: IO[bytes]) -> Recording:
     return Recording(
         sensors=tuple(Sensor(**sensor) for sensor in description["sensors"]),
         activities=tuple(Activity(**activity) for activity in description["activities"]),
-        origin=Origin(**description["origin"], report=tables.pop("report")),
+        origin=Origin(**description["origin"], report=tables["report"]),
         zone=description["zone"],
-        **tables,
+        readings=tables["readings"],
+        labels=tables["labels"],
+        periods=tables["periods"],
+        slots=tables["slots"],
     )

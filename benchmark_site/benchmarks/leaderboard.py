@@ -61,7 +61,7 @@ def best_scores(benchmark: Benchmark, mode: str | None = None) -> dict[bool, dic
     """The highest score by each metric, for each value of `self_reported`."""
     kinds = entries_of(benchmark, mode).values("self_reported")
     highest = kinds.annotate(**{metric: Max(_value(metric)) for metric in METRICS})
-    return {row.pop("self_reported"): row for row in highest}  # type: ignore[misc]
+    return {row.pop("self_reported"): row for row in highest}
 
 
 def _firsts(entries: QuerySet[Entry], metric: str, groups: list[Any], *fields: str) -> list[Any]:
@@ -91,7 +91,7 @@ class Census(NamedTuple):
     groups: list[Any]
 
     def count(self, what: str = "entries", mode: str | None = None, source: str = "all") -> int:
-        """`what` is `entries`, `active` or `done`."""
+        """`what` is `entries`, `under_way` or `done`."""
         return sum(
             group[what]
             for group in self.groups
@@ -109,7 +109,7 @@ def census(benchmark: Benchmark) -> Census:
     kinds = benchmark.entries.values("self_reported", "online").order_by("self_reported", "online")
     counted = kinds.annotate(
         entries=Count("pk"),
-        active=Count("pk", filter=Q(status__in=Entry.ACTIVE)),
+        under_way=Count("pk", filter=Q(status__in=Entry.ACTIVE)),
         done=Count("pk", filter=Q(status=Entry.Status.DONE)),
         newest=Max("pk"),
     )

@@ -82,7 +82,7 @@ def day_counts_of(entries: list[Entry]) -> Iterator[tuple[list[str], Ints]]:
     if challenge:
         classes = len(scoring.true_task(challenge, benchmark).classes)
     shown = np.isin(benchmark.days, challenge.shown_days if challenge else benchmark.days)
-    rows = defaultdict(list)
+    rows: dict[int, list[list[int]]] = defaultdict(list)
     for pk, counts in Fold.objects.filter(entry__in=entries).values_list("entry", "counts"):
         rows[pk] += counts
     for entry in entries:

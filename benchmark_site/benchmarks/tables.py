@@ -43,7 +43,7 @@ def board(visitor: access.Visitor, benchmark: Benchmark, query: QueryDict) -> di
         "stamp": census.stamp,
         "page": shown,
         "metrics": METRICS,
-        "active": count("active", mode, source),
+        "active": count("under_way", mode, source),
         "evidence": evidence,
         "comparable": evidence and count("done") > 1,
         "picked": evidence and picked.isdecimal() and benchmark.entries.filter(pk=int(picked[:18])).first(),

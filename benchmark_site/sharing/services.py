@@ -18,7 +18,7 @@ def versions(dataset: Dataset) -> QuerySet[Dataset]:
         Dataset.objects.filter(owner=dataset.owner_id).exclude(previous=None).values_list("pk", "previous")
     )
     family = {dataset.pk}
-    while more := {pk for step in steps if family.intersection(step) for pk in step} - family:
+    while more := {pk for step in steps if family.intersection(step) for pk in step if pk} - family:
         family |= more
     return Dataset.objects.filter(pk__in=family).defer("summary").order_by("pk")
 

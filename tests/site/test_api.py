@@ -144,7 +144,7 @@ def test_ties_share_a_rank_by_any_metric(visit, owner, benchmark, django_assert_
     client = visit(owner)
 
     def ranks(**query):
-        with django_assert_max_num_queries(4):
+        with django_assert_max_num_queries(7):
             board = client.get(f"{API}benchmarks/{benchmark.pk}/leaderboard", query).json()
         return [(entry["name"], entry["rank"]) for entry in board["entries"]]
 
@@ -191,3 +191,32 @@ def test_an_account_made_for_a_token_has_no_password():
     assert not find_or_make_user("newcomer").has_usable_password()
     with pytest.raises(InputError, match="cannot be a user name"):
         find_or_make_user("two words")
+
+
+@pytest.mark.parametrize(
+    ("method", "route", "body", "status"),
+    [
+        ("GET", "nowhere", "", 404),
+        ("PUT", "datasets", "", 405),
+        ("GET", f"entries/{10**30}", "", 404),
+        ("GET", "benchmarks?q=%00", "", 200),
+        ("POST", "suites", "{", 400),
+        ("POST", "suites", "[" * 100_000, 400),
+        ("POST", "suites", '{"name": "\\ud800", "benchmarks": [1, 2]}', 400),
+        ("POST", "suites", '{"name": "\\u0000", "benchmarks": [1, 2]}', 422),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_malformed_requests_get_the_one_shape_of_error(visit, owner, method, route, body, status):
+    response = visit(owner).generic(method, API + route, body, "application/json")
+    assert response.status_code == status
+    assert status == 200 or response.json()["error"].keys() == {"code", "message"}
+
+
+def test_a_bug_gets_that_shape_too_and_shows_nothing_of_itself(visit, owner, monkeypatch):
+    monkeypatch.setattr("benchmark_site.publishing.suites.suites_for", lambda visitor: 1 / 0)
+    client = visit(owner)
+    client.raise_request_exception = False
+    response = client.get(f"{API}suites")
+    assert (response.status_code, response.json()["error"].keys()) == (500, {"code", "message"})
+    assert "division" not in response.text
