@@ -1,25 +1,43 @@
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.browser.steps import sign_up
+import adlbench
+from tests.browser.steps import sign_up, upload
+from tests.homes import write_csv_files
 
-PAGES = ["", "?q=home", "datasets/1/", "benchmarks/1/", "entries/1/", "suites/", "accounts/tokens/"]
+PAGES = [
+    "",
+    "uploads/new/",
+    "catalogue/",
+    "datasets/1/",
+    "datasets/2/sharing/",
+    "datasets/1/benchmarks/new/",
+    "benchmarks/1/",
+    "benchmarks/1/compare/?a=1&b=2",
+    "benchmarks/1/rules/",
+    "entries/1/",
+    "entries/1/episodes/?true=Sleep&predicted=idle",
+    "suites/new/",
+    "accounts/tokens/",
+]
 
 
-def test_axe_finds_no_serious_fault_in_light_or_dark(page, site):
-    site.wait(lambda: site.rows("SELECT id FROM benchmarks_entry WHERE id = 1 AND status = 'done'"))
+def test_the_main_pages_have_no_serious_axe_fault_and_fit_a_phone(page, site, tmp_path):
+    site.wait_until_idle()
     sign_up(page)
+    upload(page, write_csv_files(adlbench.simulate(days=2), tmp_path / "flat"), "Choose a folder")
+    page.get_by_text("Read and stored").wait_for()
     faults = set()
     for path in PAGES:
-        page.goto(f"/{path}")
-        for scheme in ("light", "dark"):
+        for scheme, width in (("light", 1280), ("dark", 375)):
             page.emulate_media(color_scheme=scheme)
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.goto(f"/{path}").ok, path
             for fault in Axe().run(page).response["violations"]:
                 if fault["impact"] in ("serious", "critical"):
                     faults.add(f"/{path} {scheme} {fault['id']}: {fault['nodes'][0]['target']}")
+            if page.evaluate("document.documentElement.scrollWidth") > width:
+                faults.add(f"/{path} is wider than {width} px")
     assert not faults, "\n".join(sorted(faults))
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.goto("/")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
 def test_the_openapi_page_works_under_the_content_security_policy(page):

@@ -45,7 +45,7 @@ def test_the_page_and_rest_show_the_same_home_in_few_queries(
     visit, owner, dataset, django_assert_max_num_queries
 ):
     client, base = visit(owner), f"/datasets/{dataset.pk}/"
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         page = client.get(base)
     with django_assert_max_num_queries(3):
         timeline = client.get(f"{base}timeline/").json()

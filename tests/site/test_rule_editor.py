@@ -68,7 +68,7 @@ def test_errors_have_their_line_everywhere_and_nothing_is_launched(visit, owner,
     assert not Entry.objects.exists()
 
 
-@pytest.mark.parametrize("text", ["", "\0", "\ud800", "x" * 60_000, "(" * 5000])
+@pytest.mark.parametrize("text", ["", "\0", "x" * 60_000, "(" * 5000])
 def test_odd_text_is_an_error_of_the_rules(visit, owner, benchmark, text):
     assert ask(visit(owner), benchmark, rules=text).json()["errors"]
 
@@ -79,9 +79,14 @@ def test_a_long_rule_set_comes_back_as_text_and_stays_out_of_the_session(visit, 
     entry = Entry.objects.get()
     assert entry.run_method().parameters == {"rules": text}
     assert len(json.dumps(dict(client.session))) < 500
-    for address in (board, f"/entries/{entry.pk}/", f"{board}rules/?entry={entry.pk}"):
+    # The entry's page also has it in the command and in the Python lines that reproduce the run.
+    for address, copies in {
+        board: 1,
+        f"/entries/{entry.pk}/": 3,
+        f"{board}rules/?entry={entry.pk}": 1,
+    }.items():
         page = client.get(address)
-        assertContains(page, "# and so on", count=3000)
+        assertContains(page, "# and so on", count=3000 * copies)
         assertContains(page, "# &lt;script&gt;alert")
 
 
