@@ -16,8 +16,7 @@ DAYS, CLASSES = 28, 10
 ROUNDS = 7
 VIEWS = {
     "page": "/benchmarks/{}/",
-    "REST, 50 rows": "/api/v1/benchmarks/{}/leaderboard?limit=50",
-    "REST, its default of up to 100 rows": "/api/v1/benchmarks/{}/leaderboard",
+    "REST": "/api/v1/benchmarks/{}/leaderboard",
     "an open page's poll": "/benchmarks/{}/stamp/",
 }
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
 from typing import Any
 
-from adlbench.registry import REPRESENTATIONS
+from adlbench.registry import CLASSIC
 from tests.live import Site, live_site
 
 SEEDS = count(1)
@@ -48,7 +48,7 @@ def main() -> None:
         delays = [wall - folds for wall, folds in (grid(site, ["nb"], ["raw"]) for _ in range(15))]
         print(f"one run, beyond its folds: median {median(delays):.3f} s, worst {max(delays):.3f} s")
         for models in (["nb", "hmm"], ["nb", "hmm", "crf"]):
-            wall, folds = min(grid(site, models, list(REPRESENTATIONS)) for _ in range(3))
+            wall, folds = min(grid(site, models, list(CLASSIC)) for _ in range(3))
             print(f"grid of {models}: {wall:.2f} s, with {folds / site.workers:.2f} s of folds a worker")
         sleep(1)
         before = cpu_seconds(site.process.pid)

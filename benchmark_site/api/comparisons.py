@@ -21,7 +21,7 @@ class RankingQuery(Schema):
 
 class StandingsQuery(RankingQuery):
     source: Literal["computed", "self-reported", "all"] = "all"
-    limit: int = Field(100, ge=1, le=1000)
+    limit: int = Field(50, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
 
 
