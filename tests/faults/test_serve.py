@@ -71,9 +71,11 @@ class Bench:
         entry = self.site.ended(self.client, entry)
         assert (entry["status"], entry["error"], entry["folds_done"]) == ("done", "", entry["folds"])
         assert entry["metrics"] == self.expected[entry["model"]]
+        self.site.wait_until_idle()  # a job under way writes its file before its rows
         files = self.site.data / "files"
         recorded = {name for (name,) in self.site.rows("SELECT predictions_file FROM benchmarks_fold")}
-        assert {str(path.relative_to(files)) for path in files.rglob("*.parquet")} == recorded
+        # An attempt that lost its job deletes its file just after, so that may take a moment.
+        self.site.wait(lambda: {str(p.relative_to(files)) for p in files.rglob("*.parquet")} == recorded, 10)
 
 
 @pytest.fixture(scope="module")
