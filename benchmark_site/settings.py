@@ -30,6 +30,8 @@ INSTALLED_APPS = [
     "benchmark_site.comparisons",
     "benchmark_site.mistakes",
     "benchmark_site.publishing",
+    "benchmark_site.recognisers",
+    "benchmark_site.live",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -27,6 +27,8 @@ urlpatterns = [
     path("", include("benchmark_site.comparisons.urls")),
     path("", include("benchmark_site.mistakes.urls")),
     path("", include("benchmark_site.publishing.urls")),
+    path("", include("benchmark_site.recognisers.urls")),
+    path("", include("benchmark_site.live.urls")),
     path("accounts/tokens/", accounts.tokens, name="tokens"),
     path("accounts/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("accounts/password/", accounts.password, name="account_change_password"),

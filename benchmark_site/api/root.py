@@ -11,9 +11,11 @@ from benchmark_site.api import (
     challenges,
     comparisons,
     datasets,
+    live,
     mistakes,
     new_benchmarks,
     publishing,
+    recognisers,
     sharing,
     submissions,
     uploads,
@@ -67,3 +69,5 @@ api.add_router("", submissions.router)
 api.add_router("", comparisons.router)
 api.add_router("", mistakes.router)
 api.add_router("", publishing.router)
+api.add_router("", recognisers.router)
+api.add_router("", live.router)

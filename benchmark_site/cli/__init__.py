@@ -5,7 +5,7 @@ import sys
 import typer
 
 from adlbench.errors import ADLBenchError, InputError
-from benchmark_site.cli import engine, reproduce, site, submit
+from benchmark_site.cli import engine, predict, replay, reproduce, site, submit
 from benchmark_site.cli.output import printable
 
 app = typer.Typer(
@@ -23,6 +23,8 @@ for command in (
     engine.methods,
     reproduce.reproduce,
     submit.submit,
+    predict.predict,
+    replay.replay,
 ):
     app.command()(command)
 

@@ -9,9 +9,19 @@ import re
 
 from django.db import transaction
 
-from tests.site.routes import challenges, comparisons, core, mistakes, publishing, sharing, submissions
+from tests.site.routes import (
+    challenges,
+    comparisons,
+    core,
+    live,
+    mistakes,
+    publishing,
+    recognisers,
+    sharing,
+    submissions,
+)
 
-MODULES = (core, sharing, challenges, submissions, comparisons, mistakes, publishing)
+MODULES = (core, sharing, challenges, submissions, comparisons, mistakes, publishing, recognisers, live)
 ROUTES = [row for module in MODULES for row in module.ROUTES]
 MULTIPART = ("uploads", "submissions")
 

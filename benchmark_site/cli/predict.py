@@ -1,0 +1,2 @@
+def predict() -> None:
+    """Label a recording."""

@@ -1,0 +1,2 @@
+def replay() -> None:
+    """Play a recording into a live home."""
