@@ -9,7 +9,7 @@ import polars as pl
 
 from adlbench.clock import DAY
 from adlbench.readers import casas_values, limits, siblings
-from adlbench.readers.casas_labels import add_labels, has_tasks
+from adlbench.readers.casas_labels import add_labels
 from adlbench.readers.casas_log import Log, layout, read_log
 from adlbench.readers.part import REPAIRED, Context, Format, Part
 from adlbench.readers.source import Source
@@ -100,6 +100,9 @@ def _add_readings(logs: list[Log], context: Context) -> None:
     messages = casas_values.settle_kinds(
         pl.concat(casas_values.read_values(log.messages, log.part.file, context) for log in logs)
     )
+    # Names such as M012 stand for one device each; names of places may stand for several.
+    names = messages["sensor"].drop_nulls().unique()
+    numbered = 2 * names.str.contains("^[A-Za-z]{1,4}[0-9]").sum() > len(names)
     for log in logs:
         part, own = log.part, messages.head(log.messages.height)
         messages = messages.slice(own.height)
@@ -109,7 +112,7 @@ def _add_readings(logs: list[Log], context: Context) -> None:
             own.filter("second").group_by("sensor").agg(pl.col("line").min()).sort("sensor").rows()
         ):
             part.note(REPAIRED, f"one name has both states and numbers, so its numbers are '{name}'", line)
-        shared = log.layout.paired or not (log.layout.separator == " " or has_tasks(log))
+        shared = log.layout.paired or not numbered
         part.sensor_traits = {name: {"kind": casas_values.kind(name), "shared": shared} for name in sensors}
         texts = pl.col("sensor", "problem", "repair").cast(pl.Categorical)
         fields = own.select(texts, "value").rechunk()[log.events["message"]]

@@ -47,7 +47,7 @@ class Mark(NamedTuple):
     resident: str | None
 
 
-def has_tasks(log: Log) -> bool:
+def _has_tasks(log: Log) -> bool:
     """Whether events are labelled with pairs of numbers: a resident and a task."""
     counts = log.messages.drop_nulls("label")
     return (
@@ -70,7 +70,7 @@ def add_labels(logs: list[Log]) -> None:
         labels = [marked.filter(file=i).drop("file")]
         if found.filter(pl.col("mark").is_null(), pl.col("activity").is_not_null()).height:
             labels += [_outside(runs, marked) for runs in _runs(log, found)]
-            if has_tasks(log):
+            if _has_tasks(log):
                 log.part.activity_names = {task: f"Task {task}" for task in found["activity"].drop_nulls()}
                 labels.append(_observed(log.events, _SESSION_GAP))
             elif log.layout.paired or (found["activity"] == IDLE).any():
@@ -82,7 +82,7 @@ def _meanings(log: Log) -> pl.DataFrame:
     """A row for each activity that each message names."""
     texts = log.messages["label"].drop_nulls().unique()
     limits.LABEL_TEXTS.check(len(texts), log.part.file)
-    found = _tasks(set(texts)) if has_tasks(log) else map(_activity, texts)
+    found = _tasks(set(texts)) if _has_tasks(log) else map(_activity, texts)
     meanings = pl.DataFrame(list(found), _MEANINGS, orient="row")
     return log.messages.select("label").with_row_index("message").join(meanings, on="label")
 
@@ -169,7 +169,7 @@ def _pair_marks(marks: pl.DataFrame, logs: list[Log]) -> pl.DataFrame:
 
 def _runs(log: Log, meanings: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """For each resident, the intervals from the first to the last of consecutive events with one label."""
-    tasks, meanings = has_tasks(log), meanings.drop_nulls("activity")
+    tasks, meanings = _has_tasks(log), meanings.drop_nulls("activity")
     gap = _SESSION_GAP if tasks else _UNOBSERVED_GAP
     for resident in meanings["resident"].unique():
         theirs = pl.col("resident").eq_missing(pl.lit(resident, pl.String))

@@ -185,6 +185,12 @@ def test_the_2025_dialect_mixes_marks_and_plain_labels(load):
     assert all(sensor.shared for sensor in home.sensors)
 
 
+@pytest.mark.parametrize("text", [CSV_2025, TWO_RESIDENTS, log("M001,ON", "M001,ON", separator=",")])
+@pytest.mark.parametrize("separator", ["\t", " ", ";"])
+def test_another_separator_gives_the_same_home(load, text, separator):
+    assert load({"data": text.replace(",", separator)}) == load({"data": text})
+
+
 def test_one_residents_events_do_not_interrupt_the_others_task(load):
     home = load({"p01.csv": TWO_RESIDENTS})
     assert labels(home) == [
