@@ -41,7 +41,8 @@ def launch(
             raise InputError("; ".join(f"{model} {name}, {error}" for name, error in faults[:5]))
     entries, started = [], []
     with transaction.atomic():
-        _take_turn(benchmark)
+        lock_board(benchmark)
+        refuse_if_archived(benchmark)
         for method in methods:
             entry, new = benchmark.entries.get_or_create(
                 fingerprint=fingerprint(method),
@@ -61,9 +62,12 @@ def launch(
     return Launch(entries, len(entries) - len(started), left_out)
 
 
-def _take_turn(benchmark: Benchmark) -> None:
-    """Lock a board that takes entries. Two grids in different orders could otherwise deadlock."""
-    get_object_or_404(Benchmark.objects.select_for_update(no_key=True), pk=benchmark.pk)
+def lock_board(benchmark: Benchmark) -> None:
+    """Before adding entries. Two grids in different orders could otherwise deadlock."""
+    get_object_or_404(Benchmark.objects.select_for_update(no_key=True).only("pk"), pk=benchmark.pk)
+
+
+def refuse_if_archived(benchmark: Benchmark) -> None:
     if Benchmark.objects.filter(pk=benchmark.pk, dataset__archived=True).exists():
         raise Conflict("This dataset is archived, so its leaderboards take no new entries.")
 
@@ -81,7 +85,8 @@ def cancel(entry: Entry) -> None:
 
 @transaction.atomic
 def retry(entry: Entry) -> None:
-    _take_turn(entry.benchmark)
+    lock_board(entry.benchmark)
+    refuse_if_archived(entry.benchmark)
     if _resume(entry, entry.owner):
         admit(entry)
     elif not entry.active:

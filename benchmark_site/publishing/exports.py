@@ -18,7 +18,7 @@ from benchmark_site.comparisons import evidence
 from benchmark_site.conflicts import Conflict
 from benchmark_site.publishing.models import Suite
 from benchmark_site.publishing.sheets import Sheet
-from benchmark_site.publishing.suites import Standings
+from benchmark_site.publishing.suites import Standings, full_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,10 +38,6 @@ WITH_INTERVALS = 100  # of a board's first entries: each needs its counts read a
 def title(benchmark: Benchmark) -> str:
     simulated = " (simulated)" * benchmark.dataset.summary["simulated"]
     return f"{benchmark.dataset}{simulated}, {benchmark}"
-
-
-def _label(entry: Entry) -> str:
-    return entry.name + ", online" * entry.online + ", self-reported" * entry.self_reported
 
 
 def _file(name: str, kind: str, sheet: Sheet | None, draw: Callable[[Any], "Figure"]) -> HttpResponse:
@@ -75,7 +71,7 @@ def board(
     found = evidence.assess(benchmark, entries[:WITH_INTERVALS], metric, visitor=visitor, mode=mode)
     intervals = {pk: standing.interval for pk, standing in found.standings.items()} if found else {}
     rows: list[dict[str, Any]] = [
-        {"rank": entry.rank, "id": entry.pk, "name": entry.name, "label": _label(entry)}
+        {"rank": entry.rank, "id": entry.pk, "name": entry.name, "label": full_name(entry)}
         | {
             "owner": entry.owner and entry.owner.username,
             "online": entry.online,

@@ -14,7 +14,7 @@ from adlbench.metrics import metric_value
 from benchmark_site import access
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks import leaderboard
-from benchmark_site.benchmarks.models import Benchmark
+from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.conflicts import Conflict
 from benchmark_site.publishing.models import Suite
 from benchmark_site.text import clean_line
@@ -75,7 +75,11 @@ class Row:
 
     @property
     def label(self) -> str:
-        return self.name + ", online" * self.online + ", self-reported" * self.self_reported
+        return full_name(self)
+
+
+def full_name(method: Entry | Row) -> str:
+    return method.name + ", online" * method.online + ", self-reported" * method.self_reported
 
 
 @dataclass

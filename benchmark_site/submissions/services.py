@@ -18,6 +18,7 @@ from adlbench.submission import fold_results, read_submission, size_limit
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks import results
 from benchmark_site.benchmarks.models import Benchmark, Entry
+from benchmark_site.benchmarks.runs import lock_board, refuse_if_archived
 from benchmark_site.benchmarks.services import task_of
 from benchmark_site.challenges import gate
 from benchmark_site.conflicts import Conflict
@@ -53,19 +54,19 @@ def submit(
     digest.update(content)
     if key and (receipt := Receipt.objects.filter(owner=owner, key=key).first()):
         return _entry_of(receipt, digest.hexdigest())
-    _refuse_if_archived(benchmark)
+    refuse_if_archived(benchmark)
     source = Source(name, len(content), partial(BytesIO, content))
     folds = fold_results(task, read_submission(source, task, benchmark.dataset.recording))
 
     with transaction.atomic():
-        get_object_or_404(Benchmark.objects.select_for_update(no_key=True).only("pk"), pk=benchmark.pk)
+        lock_board(benchmark)
         if key:
             receipt, new = Receipt.objects.get_or_create(
                 owner=owner, key=key, defaults={"digest": digest.hexdigest()}
             )
             if not new:
                 return _entry_of(receipt, digest.hexdigest())
-        _refuse_if_archived(benchmark)
+        refuse_if_archived(benchmark)
         self_reported = not gate.is_challenge(benchmark)
         entry = benchmark.entries.create(owner=owner, online=online, self_reported=self_reported, **fields)
         gate.admit(entry)
@@ -78,11 +79,6 @@ def submit(
             delete_folder(entry.folder)
             raise
     return entry
-
-
-def _refuse_if_archived(benchmark: Benchmark) -> None:
-    if Benchmark.objects.filter(pk=benchmark.pk, dataset__archived=True).exists():
-        raise Conflict("This dataset is archived, so its leaderboards take no new entries.")
 
 
 def _entry_of(receipt: Receipt, digest: str) -> Entry:
