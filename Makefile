@@ -15,7 +15,7 @@ serve: install
 	exec $(BIN)/adlbench serve $(if $(PORT),--port $(PORT))
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: install
 	$(BIN)/ruff check .
