@@ -32,6 +32,7 @@ _QUICK = (
     (r"^\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?$", "%Y-%m-%dT%H:%M:%S%.f"),
     (r"^\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?Z$", "%Y-%m-%dT%H:%M:%S%.fZ"),
 )
+_FIXED_FRACTIONS = {0: "", 4: ".%3f", 7: ".%6f", 10: ".%9f"}  # by their length with the point
 _PLAIN_CLOCK = r"^[^:]*[ Tt_]([01]?[0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]+)?($|[^0-9.,:])"
 _SPREADSHEET_EPOCH_DAY = 25_569
 
@@ -77,7 +78,12 @@ def parse_times(table: pl.DataFrame, columns: list[str], file: str, context: Con
 def _quick(texts: pl.Series) -> tuple[pl.Series, bool]:
     """The times in one of the usual spellings, and whether that spelling is of UTC."""
     for shape, pattern in _QUICK:
-        if texts.head(100).str.contains(shape).any():
+        if fractions := set(
+            texts.head(100).str.extract(shape.replace(")?", "|)")).drop_nulls().str.len_bytes()
+        ):
+            # A fixed width is five times faster again; times of another width are left for later.
+            if len(fractions) == 1:
+                pattern = pattern.replace("%.f", _FIXED_FRACTIONS.get(fractions.pop(), "%.f"))
             text = pl.when(pl.first().str.contains(shape.replace(r"\d", "[0-9]"))).then(pl.first())
             moments = text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
             times = texts.to_frame().lazy().select((moments.cast(pl.Int64) + 500) // 1000).collect()

@@ -231,3 +231,13 @@ def test_intervals_with_values_are_on_only_where_they_say_so(load):
     recording = load({"e.csv": "start,end,sensor,state\n" + rows})
     assert [(sensor.id, sensor.numeric) for sensor in recording.sensors] == [("a", False), ("c", True)]
     assert recording.readings["end"].is_null().to_list() == [False, True]
+
+
+@pytest.mark.parametrize("usual", ["", ".250", ".250000", ".25"])
+@pytest.mark.parametrize("zone", ["", "Z"])
+def test_a_late_time_with_another_number_of_decimals_is_read_exactly(load, usual, zone):
+    late = {"": 0, ".5": 500, ".125": 125, ".1256": 126, ".125600": 126, ".999999999": 1000}
+    stamps = [f"07:00:00{usual}"] * 120 + [f"08:0{i}:00{fraction}" for i, fraction in enumerate(late)]
+    rows = "".join(f"2024-03-13T{stamp}{zone},door,on\n" for stamp in stamps)
+    times = load({"events.csv": "time,sensor,value\n" + rows}).readings["time"].tail(len(late))
+    assert (times - 1_710_316_800_000).to_list() == [60_000 * i + ms for i, ms in enumerate(late.values())]
