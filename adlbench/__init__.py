@@ -3,6 +3,7 @@
 import adlbench
 home = adlbench.read("houseA/")
 print(adlbench.evaluate(home, "hmm", "changepoint"))
+print(adlbench.fit(home, "timing").label(adlbench.read("next-month/")).intervals())
 """
 
 from pkgutil import resolve_name
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from adlbench.evaluation import evaluate
     from adlbench.protocols import Protocol
     from adlbench.readers import read
+    from adlbench.recogniser import Recogniser, fit
     from adlbench.recording import Recording
     from adlbench.simulator import simulate
 
@@ -21,9 +23,11 @@ __all__ = [
     "ADLBenchError",
     "InputError",
     "Protocol",
+    "Recogniser",
     "Recording",
     "TrainingError",
     "evaluate",
+    "fit",
     "read",
     "simulate",
 ]
@@ -31,6 +35,8 @@ __all__ = [
 # Imported on first use, so that `adlbench --help` does not wait for NumPy and Polars.
 _MODULES = {
     "evaluate": "evaluation",
+    "fit": "recogniser",
+    "Recogniser": "recogniser",
     "Protocol": "protocols",
     "read": "readers",
     "Recording": "recording",

@@ -14,6 +14,7 @@ from django.shortcuts import get_object_or_404
 from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.datasets.models import Dataset, Upload
+from benchmark_site.recognisers.models import FittedModel, Labelling
 from benchmark_site.sharing import links
 from benchmark_site.sharing.models import Link, Member
 
@@ -104,3 +105,23 @@ def get_entry_to_control(visitor: Visitor, pk: int) -> Entry:
     if not controllable(visitor, entry.benchmark.dataset, [entry]):
         raise PermissionDenied("Only the entry's owner and the dataset's owner and editors may do this.")
     return entry
+
+
+def fitted_models_for(visitor: Visitor) -> QuerySet[FittedModel]:
+    """One's own, for as long as one may see the dataset that they have learned from."""
+    return FittedModel.objects.filter(owner__in=[visitor.pk], dataset__in=datasets_for(visitor))
+
+
+def get_fitted_model(visitor: Visitor, pk: int) -> FittedModel:
+    return get_object_or_404(fitted_models_for(visitor).select_related("owner", "dataset"), pk=pk)
+
+
+def labellings_for(visitor: Visitor) -> QuerySet[Labelling]:
+    """A labelling tells of two datasets, and follows both."""
+    readable = Q(dataset=None) | Q(dataset__in=datasets_for(visitor))
+    labellings = Labelling.objects.filter(readable, fitted__in=fitted_models_for(visitor))
+    return labellings.select_related("dataset", "upload")
+
+
+def get_labelling(visitor: Visitor, pk: int) -> Labelling:
+    return get_object_or_404(labellings_for(visitor).select_related("fitted__dataset"), pk=pk)

@@ -17,7 +17,7 @@ from benchmark_site.jobs.models import Job, Queue
 # By name, so that a worker loads only its own queue's libraries.
 HANDLERS: dict[str, str] = {
     Queue.IMPORTS: "benchmark_site.datasets.importing:import_upload",
-    Queue.TRAINING: "workers.training:train",
+    Queue.TRAINING: "workers.training:work",
 }
 DATABASE_DOWN = (OperationalError, InterfaceError)
 

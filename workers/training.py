@@ -1,4 +1,4 @@
-"""The training job: compute folds for about a second, store them, and queue the rest."""
+"""The training queue's jobs. A run's computes folds for about a second, stores them, and queues the rest."""
 
 from functools import lru_cache
 from time import monotonic
@@ -15,9 +15,14 @@ from benchmark_site.jobs import rules
 from benchmark_site.jobs.attempts import holding, release
 from benchmark_site.jobs.models import Job
 from benchmark_site.jobs.queue import enqueue_folds
+from workers import recognising
 
 COMPILED = ("nb", "hmm", "crf", "hsmm", "neural-hmm")  # the models that have Numba kernels
 LOOK_EVERY = 0.05  # seconds; the cheapest folds take less time than a look for a cancel
+
+
+def work(job: Job) -> None:
+    {"entry": train, "fitted": recognising.fit}[job.kind](job)
 
 
 def train(job: Job) -> None:

@@ -1,6 +1,8 @@
 """A protocol fixes a recording's slices, classes and folds, so that scores can be compared."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -11,7 +13,7 @@ from adlbench.protocols.protocol import Protocol
 from adlbench.protocols.task import Fold, Task
 from adlbench.recording import Recording, Sensor, find
 
-__all__ = ["Fold", "Protocol", "Task", "default_protocols", "fitting_rules", "prepare"]
+__all__ = ["Fold", "Protocol", "Task", "chosen_protocol", "default_protocols", "fitting_rules", "prepare"]
 
 _RULES = {"standard": standard.prepare, "kasteren2011": kasteren2011.prepare, "ucami": ucami.prepare}
 
@@ -21,6 +23,19 @@ def default_protocols(recording: Recording) -> list[Protocol]:
     if len(recording.residents) < 2:
         return [Protocol(rules="ucami" if ucami.annotated_slots(recording).height else "standard")]
     return [Protocol(resident=resident) for resident in recording.residents]
+
+
+def chosen_protocol(
+    recording: Recording, protocol: str | Protocol | Mapping[str, Any] | None, ignore: Iterable[str | int]
+) -> Protocol:
+    """From a Protocol, some of its fields, or the name of its rules; by default, what suits the format."""
+    if isinstance(protocol, Protocol):
+        choices = protocol.model_dump()
+    else:
+        given = {"rules": protocol} if isinstance(protocol, str) else protocol or {}
+        choices = {"rules": default_protocols(recording)[0].rules, **given}
+    ignored = map(str, [ignore] if isinstance(ignore, str) else ignore)
+    return Protocol.parse(choices | {"ignore": (*choices.get("ignore", ()), *ignored)}, "protocol")
 
 
 def prepare(recording: Recording, protocol: Protocol) -> Task:

@@ -1,6 +1,6 @@
 """The `kasteren2011` rules: what the program behind van Kasteren's 2011 benchmark tables does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, partial
 
 import numpy as np
@@ -35,30 +35,50 @@ def _covered(start: Ints, end: Ints, origin: int, length: int) -> tuple[Ints, In
 
 @dataclass(frozen=True, eq=False)
 class Kasteren2011Timeline(Timeline):
-    """Marks are laid from t0, so those in the dropped first day have negative positions."""
+    """Marks are laid on an unbroken grid from the first slice, and then placed on the slices that exist."""
 
-    t0: int
-    t1: int
+    bounds: tuple[int, int] | None  # t0 and t1; a recording without labels has neither
+
+    @cached_property
+    def _grid(self) -> Ints:
+        return (self.starts - self.starts[0]) // self.length
 
     @cached_property
     def _ranges(self) -> Marks:
         sensor, *times = self.recorded_intervals
         on, off = ((time + SECOND // 2) // SECOND * SECOND for time in times)
-        inside = (on >= self.t0) & (off <= self.t1)
-        return Marks(sensor[inside], *_covered(on[inside], off[inside], self.starts[0], self.length))
+        if self.bounds:
+            inside = (on >= self.bounds[0]) & (off <= self.bounds[1])
+            sensor, on, off = sensor[inside], on[inside], off[inside]
+        first, last = _covered(on, off, self.starts[0], self.length)
+        return Marks(sensor, first, np.minimum(last, self._grid[-1] + 1))
+
+    def _changes(self) -> tuple[Ints, Ints]:
+        sensor, first, last = self._ranges
+        return np.tile(sensor, 2), np.concatenate([first, last])
+
+    def _placed(self, sensor: Ints, first: Ints, last: Ints) -> Marks:
+        return Marks(sensor, self._grid.searchsorted(first), self._grid.searchsorted(last, "right") - 1)
 
     def on_marks(self) -> Marks:
-        return self._ranges
+        return self._placed(*self._ranges)
 
     def change_marks(self) -> Marks:
-        sensor, first, last = self._ranges
-        slices = np.concatenate([first, last])
-        return Marks(np.tile(sensor, 2), slices, slices)
+        sensor, slices = self._changes()
+        return self._placed(sensor, slices, slices)
 
     def latest_marks(self) -> Marks:
-        sensor, slices, _ = self.change_marks()
+        sensor, slices = self._changes()
         slices, sensor = np.divmod(np.unique(slices * len(self.sensors) + sensor), len(self.sensors))
-        return Marks(sensor, slices, np.append(slices[1:], slices[-1:]))
+        # The program does not extend a home's final change. In use, that one is the present.
+        final = slices[-1:] if self.bounds else self._grid[-1:]
+        return self._placed(sensor, slices, np.append(slices[1:], final)[: len(slices)])
+
+
+def open_ended(timeline: Timeline) -> Timeline:
+    """These slices with this protocol's features, for a recording that no labels begin or end."""
+    parts = (getattr(timeline, field.name) for field in fields(Timeline))
+    return Kasteren2011Timeline(*parts, bounds=None)  # type: ignore[misc]
 
 
 def prepare(recording: Recording, protocol: Protocol) -> Task:
@@ -83,7 +103,7 @@ def prepare(recording: Recording, protocol: Protocol) -> Task:
     dropped = np.searchsorted(local, (local[0] // DAY + 1) * DAY + protocol.day_cut_hour * HOUR)
     period = np.zeros(count - dropped, np.int64)
     timeline = Kasteren2011Timeline(
-        starts[dropped:], length, period, recording.zone, recording.sensors, recording.readings, t0, t1
+        starts[dropped:], length, period, recording.zone, recording.sensors, recording.readings, (t0, t1)
     )
     return Task.assemble(
         protocol, timeline, annotation.classes, truth[dropped:], [None], partial(holders, annotation)

@@ -96,35 +96,41 @@ class Task:
         also_true: Labels | None = None,
         whole_periods: bool = False,
     ) -> Self:
-        """Cut labelled slices into days and sequences, and share the days out among folds.
-
-        With `whole_periods`, all of a period belongs to the day in which it starts.
-        """
-        # When clocks go back across the cut, the day that has begun goes on.
-        day = np.maximum.accumulate((timeline.local_starts - protocol.day_cut_hour * HOUR) // DAY)
-        if whole_periods:
-            day = day[np.searchsorted(timeline.period, timeline.period)]
-        cuts = np.flatnonzero((np.diff(day) != 0) | (np.diff(timeline.period) != 0)) + 1
-        heads = np.append(0, cuts)[: len(day)]
-        days, day_of_span = np.unique(day[heads], return_inverse=True)
+        """Cut labelled slices into days and sequences, and share the days out among folds."""
+        spans, days = cut_sequences(timeline, protocol, tags, whole_periods)
         if len(days) < 2:
             raise InputError(
                 f"cross-validation needs labels on at least 2 days, and these cover {len(days)} "
                 f"(days are cut at {protocol.day_cut_hour:02}:00)"
             )
-        spans = tuple(
-            Span(slice(first, stop), int(position), tags[timeline.period[first]])
-            for (first, stop), position in zip(
-                pairwise([*heads.tolist(), len(day)]), day_of_span, strict=True
-            )
-        )
-        dates = tuple(map(iso_date, days))
-        protocol, parts = split_days(protocol, dates)
+        protocol, parts = split_days(protocol, days)
+        day_of_span = np.array([span.day for span in spans])
         folds = tuple(
             Fold(*(np.flatnonzero(np.isin(day_of_span, side, kind="table")) for side in part))
             for part in parts
         )
-        return cls(protocol, timeline, classes, truth, dates, spans, folds, also_true, holders)
+        return cls(protocol, timeline, classes, truth, days, spans, folds, also_true, holders)
+
+
+def cut_sequences(
+    timeline: Timeline, protocol: Protocol, tags: list[str | None], whole_periods: bool
+) -> tuple[tuple[Span, ...], tuple[str, ...]]:
+    """A sequence for each day of each period, and the days' dates.
+
+    With `whole_periods`, all of a period belongs to the day in which it starts.
+    """
+    # When clocks go back across the cut, the day that has begun goes on.
+    day = np.maximum.accumulate((timeline.local_starts - protocol.day_cut_hour * HOUR) // DAY)
+    if whole_periods:
+        day = day[np.searchsorted(timeline.period, timeline.period)]
+    cuts = np.flatnonzero((np.diff(day) != 0) | (np.diff(timeline.period) != 0)) + 1
+    heads = np.append(0, cuts)[: len(day)]
+    days, day_of_span = np.unique(day[heads], return_inverse=True)
+    spans = tuple(
+        Span(slice(first, stop), int(position), tags[timeline.period[first]])
+        for (first, stop), position in zip(pairwise([*heads.tolist(), len(day)]), day_of_span, strict=True)
+    )
+    return spans, tuple(map(iso_date, days))
 
 
 def check_size(slices: int, sensors: int) -> None:

@@ -44,7 +44,7 @@ def _split(protocol: Protocol) -> str:
         case "forward":
             return f"{protocol.folds} folds forward in time"
         case "holdout":
-            return f"tested on {_some(days.replace(THROUGH, ' to ') for days in protocol.test_days)}"
+            return f"tested on {some(days.replace(THROUGH, ' to ') for days in protocol.test_days)}"
 
 
 def _choices(protocol: Protocol, recording: Recording, members: bool) -> list[str]:
@@ -60,17 +60,17 @@ def _choices(protocol: Protocol, recording: Recording, members: bool) -> list[st
     if members:
         phrases += [f"{_named(ids, activities)} merged as {name}" for name, ids in protocol.merge.items()]
     elif protocol.merge:
-        phrases.append(f"merged {_some(protocol.merge)}")
+        phrases.append(f"merged {some(protocol.merge)}")
     if protocol.thresholds:
-        phrases.append(_some(f"{sensors[key]} on above {at:g}" for key, at in protocol.thresholds.items()))
+        phrases.append(some(f"{sensors[key]} on above {at:g}" for key, at in protocol.thresholds.items()))
     return phrases
 
 
 def _named(ids: Iterable[str], names: Mapping[str, str]) -> str:
-    return _some(names[key] for key in ids)
+    return some(names[key] for key in ids)
 
 
-def _some(items: Iterable[str]) -> str:
+def some(items: Iterable[str]) -> str:
     shown = list(items)
     if len(shown) > MOST_LISTED + 1:
         shown[MOST_LISTED:] = [f"{len(shown) - MOST_LISTED:,} more"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.template.defaultfilters import pluralize
 
@@ -17,6 +17,7 @@ from benchmark_site.conflicts import Conflict
 from benchmark_site.datasets.models import Dataset, Upload
 from benchmark_site.datasets.services import draft_dataset
 from benchmark_site.files import delete_folder
+from benchmark_site.recognisers.models import Labelling
 from benchmark_site.text import clean_line, clean_text
 
 TEXTS = {"name": 200, "description": 10_000, "citation": 5_000, "terms": 5_000}  # and their longest
@@ -77,12 +78,15 @@ def others_entries(dataset: Dataset) -> QuerySet[Entry]:
 
 @transaction.atomic
 def delete(dataset: Dataset, with_others_entries: bool) -> None:
-    """With its entries and files. Their jobs go too, so their workers store nothing more."""
+    """With its entries, fitted models and files. Their jobs go too, so their workers store nothing more."""
     _lock(dataset)
     # In the order of launches and workers, none of which may add a row between here and the commit.
     list(dataset.benchmarks.select_for_update().values_list("pk"))
     entries = Entry.objects.filter(benchmark__in=dataset.benchmarks.all())
     list(entries.select_for_update().values_list("pk"))
+    list(dataset.fitted_models.select_for_update().values_list("pk"))
+    labellings = Labelling.objects.filter(Q(dataset=dataset) | Q(fitted__in=dataset.fitted_models.all()))
+    list(labellings.select_for_update().values_list("pk"))
     if not with_others_entries and (count := others_entries(dataset).count()):
         raise Conflict(
             f"This dataset holds {count:,} entr{pluralize(count, 'y,ies')} of other people. "

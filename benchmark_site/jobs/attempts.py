@@ -1,4 +1,4 @@
-"""Claim a job, write under its token, and give it back. Locks go entry or upload first, then job."""
+"""Claim a job, write under its token, and give it back. Locks go subject first, then job."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,11 +12,13 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from benchmark_site.benchmarks.models import Entry, Fold
-from benchmark_site.datasets.models import Dataset, Upload
+from benchmark_site.datasets.models import Dataset
 from benchmark_site.files import delete_folder
 from benchmark_site.jobs import rules
 from benchmark_site.jobs.broker import ring
-from benchmark_site.jobs.models import Job, Turn
+from benchmark_site.jobs.models import KINDS, Job, Turn
+
+_WITH_SUBJECT = (*KINDS, "entry__benchmark__dataset")
 
 
 def next_in_turn(queue: str) -> list[tuple[int | None, int]]:
@@ -43,21 +45,19 @@ def claim(queue: str, worker: UUID) -> Job | None:
             attempt = {"token": uuid4(), "worker": worker, "claimed_at": Now(), "attempts": F("attempts") + 1}
             if not row.filter(token=None).update(**attempt):
                 continue
-            Entry.objects.filter(jobs=job, status=Entry.Status.QUEUED).update(status=Entry.Status.RUNNING)
+            job.subject_row().filter(status=Entry.Status.QUEUED).update(status=Entry.Status.RUNNING)
             Turn.objects.bulk_create(
                 [Turn(queue=queue, user=job.owner_id or 0, at=timezone.now())],
                 update_conflicts=True,
                 unique_fields=["queue", "user"],
                 update_fields=["at"],
             )
-            return row.select_related("entry__benchmark__dataset", "upload").get()
+            return row.select_related(*_WITH_SUBJECT).get()
     return None
 
 
 def _lock_subject(job: Job) -> bool:
-    model, pk = (Entry, job.entry_id) if job.entry_id else (Upload, job.upload_id)
-    assert pk is not None
-    return bool(model.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk"))
+    return bool(job.subject_row().select_for_update(no_key=True).values_list("pk"))
 
 
 @contextmanager
@@ -65,11 +65,11 @@ def holding(job: Job) -> Iterator[Job | None]:
     """A transaction with the job as it is now and its subject locked; None if the attempt is stale."""
     with transaction.atomic():
         _lock_subject(job)
-        yield job.this_attempt().select_related("entry__benchmark__dataset", "upload").first()
+        yield job.this_attempt().select_related(*_WITH_SUBJECT).first()
 
 
 def fail(job: Job, reason: str) -> None:
-    """End the job's entry or upload, for a reason that another attempt would not change."""
+    """End the job's subject, for a reason that another attempt would not change."""
     with holding(job) as held:
         if held:
             held.subject.fail(reason)
@@ -101,6 +101,13 @@ def tidy(job: Job) -> None:
             delete_folder(dataset.folder)
         elif not Fold.objects.filter(entry=job.entry_id, predictions_file=job.predictions_file).exists():
             default_storage.delete(job.predictions_file)
+    elif not job.upload:
+        written = job.fit_file if job.fitted else job.predictions_file
+        recorded = job.subject_row().values_list("file", flat=True).first()
+        if recorded is None:
+            delete_folder(job.subject.folder)
+        elif recorded != written:
+            default_storage.delete(written)
     elif not Dataset.objects.filter(key=job.dataset_key(0)).exists():
         for position in count():
             dataset = Dataset(key=job.dataset_key(position))

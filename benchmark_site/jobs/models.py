@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 from uuid import UUID, uuid4, uuid5
 
 from django.conf import settings
@@ -8,6 +9,16 @@ from django.db.models.functions import Now
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.datasets.models import Upload
 from benchmark_site.jobs import rules
+from benchmark_site.recognisers.models import FittedModel, Labelling
+
+Subject = Entry | Upload | FittedModel | Labelling
+# A job has one of these fields set, which is its kind.
+KINDS: dict[str, type[Subject]] = {
+    "entry": Entry,
+    "upload": Upload,
+    "fitted": FittedModel,
+    "labelling": Labelling,
+}
 
 
 def ago(seconds: float) -> models.Expression:
@@ -21,12 +32,14 @@ class Queue(models.TextChoices):
 
 
 class Job(models.Model):
-    """Work that is waiting or under way: an upload to import, or some folds of an entry."""
+    """Work that is waiting or under way: an upload to import, folds of an entry, a fit or a labelling."""
 
     queue = models.CharField(max_length=10, choices=Queue)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="jobs")
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="jobs")
     entry = models.ForeignKey(Entry, models.CASCADE, null=True, related_name="jobs")
+    fitted = models.ForeignKey(FittedModel, models.CASCADE, null=True, related_name="jobs")
+    labelling = models.ForeignKey(Labelling, models.CASCADE, null=True, related_name="jobs")
     folds = models.JSONField(default=list)
     created_at = models.DateTimeField(db_default=Now())
     attempts = models.PositiveSmallIntegerField(default=0)
@@ -39,10 +52,15 @@ class Job(models.Model):
         return f"Job {self.pk}"
 
     @property
-    def subject(self) -> Entry | Upload:
-        subject = self.entry or self.upload
-        assert subject is not None
-        return subject
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, f"{kind}_id"))
+
+    @property
+    def subject(self) -> Subject:
+        return getattr(self, self.kind)
+
+    def subject_row(self) -> "models.QuerySet[Any]":
+        return KINDS[self.kind].objects.filter(pk=getattr(self, f"{self.kind}_id"))
 
     def this_attempt(self) -> "models.QuerySet[Job]":
         """The job's row, unless it has been finished, cancelled or taken from this attempt."""
@@ -54,6 +72,10 @@ class Job(models.Model):
     @property
     def predictions_file(self) -> str:
         return f"{self.subject.folder}/{self.token}.parquet"
+
+    @property
+    def fit_file(self) -> str:
+        return f"{self.subject.folder}/{self.token}.pickle"
 
     def dataset_key(self, position: int) -> UUID:
         assert self.token is not None

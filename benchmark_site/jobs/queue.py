@@ -7,11 +7,27 @@ from benchmark_site.datasets.models import Upload
 from benchmark_site.jobs import rules
 from benchmark_site.jobs.broker import ring
 from benchmark_site.jobs.models import Job, Queue
+from benchmark_site.recognisers.models import FittedModel
 
 
 def enqueue_import(upload: Upload) -> None:
     Job.objects.create(queue=Queue.IMPORTS, owner_id=upload.owner_id, upload=upload)
     ring(Queue.IMPORTS)
+
+
+def enqueue_fit(fitted: FittedModel) -> None:
+    Job.objects.create(queue=Queue.TRAINING, owner_id=fitted.owner_id, fitted=fitted)
+    ring(Queue.TRAINING)
+
+
+def enqueue_labellings(fitted: FittedModel) -> None:
+    """Those that wait for nothing but this fit, whose row the caller has locked."""
+    waiting = fitted.labellings.filter(status=fitted.Status.QUEUED, upload=None, jobs=None).order_by("pk")
+    jobs = Job.objects.bulk_create(
+        Job(queue=Queue.TRAINING, owner_id=fitted.owner_id, labelling=each) for each in waiting
+    )
+    if jobs:
+        ring(Queue.TRAINING, len(jobs))
 
 
 def enqueue_folds(entry: Entry, folds: list[int], chunks: int | None = None) -> None:

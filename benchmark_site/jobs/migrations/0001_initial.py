@@ -12,6 +12,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("benchmarks", "0001_initial"),
         ("datasets", "0001_initial"),
+        ("recognisers", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -61,6 +62,24 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="jobs",
                         to="benchmarks.entry",
+                    ),
+                ),
+                (
+                    "fitted",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="recognisers.fittedmodel",
+                    ),
+                ),
+                (
+                    "labelling",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="recognisers.labelling",
                     ),
                 ),
                 (
