@@ -1,4 +1,4 @@
-"""A benchmark on an ADLBench site, from Python. See docs/submissions.md.
+"""An ADLBench site, from Python. See docs/submissions.md for a Board, and docs/live-homes.md for a Gateway.
 
 board = Board("http://127.0.0.1:8000", 1)
 print(board.submit("My model", "predictions.csv")["metrics"])
@@ -7,7 +7,7 @@ print(board.submit("My model", "predictions.csv")["metrics"])
 import os
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 import httpx
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 TOKEN_VARIABLE = "ADLBENCH_TOKEN"
 PAUSES = (0.5, 1, 2, 4)  # seconds before each further attempt
+OUTAGE_PAUSES = (10,) * 60
 LONGEST_PAUSE = 60  # a limit that lasts longer, such as a day's quota, is reported instead
 _PASSING = (429, 502, 503, 504)
 
@@ -31,17 +32,54 @@ class Refused(InputError):
         self.status, self.args = status, (message, status)
 
 
-class Board:
-    """The token is taken from ADLBENCH_TOKEN unless it is given. Reading a public board needs none."""
+class _Client:
+    """The routes of one thing on a site. Requests that fail for a passing reason are sent again."""
 
-    def __init__(self, site: str, benchmark: int, token: str | None = None, timeout: float = 300) -> None:
+    def __init__(self, site: str, path: str, token: str | None, timeout: float) -> None:
         if not site.lower().startswith(("http://", "https://")):
             raise InputError(f"the site's address must begin with http:// or https://, and {site!r} does not")
         token = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
         if not (token.isascii() and token.isprintable()):
             raise InputError("the token has characters that no token has; copy it again")
-        self.site, self.benchmark, self.timeout = site.rstrip("/"), benchmark, timeout
+        self.site, self.timeout, self._path = site.rstrip("/"), timeout, path
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    def _pauses(self) -> tuple[float, ...]:
+        return PAUSES
+
+    def _send(self, method: str, url: str, **options: Any) -> httpx.Response:
+        return httpx.request(method, url, **options)
+
+    def _request(self, method: str, path: str, headers: dict[str, str], **content: Any) -> httpx.Response:
+        url, pauses = f"{self.site}/api/v1/{self._path}/{path}", iter(self._pauses())
+        while True:
+            pause = next(pauses, None)
+            try:
+                response = self._send(
+                    method, url, headers=self._headers | headers, timeout=self.timeout, **content
+                )
+            except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
+                raise InputError(f"the request cannot be sent: {error}") from error
+            except httpx.TransportError as error:
+                if pause is None:
+                    raise ADLBenchError(f"there is no answer from {self.site}: {error}") from error
+                time.sleep(pause)
+                continue
+            if response.is_success:
+                return response
+            asked = response.headers.get("Retry-After", "")
+            wait = int(asked) if asked.isdecimal() else 0
+            if pause is None or response.status_code not in _PASSING or wait > LONGEST_PAUSE:
+                raise _failure(response)
+            time.sleep(max(pause, wait))
+
+
+class Board(_Client):
+    """The token is taken from ADLBENCH_TOKEN unless it is given. Reading a public board needs none."""
+
+    def __init__(self, site: str, benchmark: int, token: str | None = None, timeout: float = 300) -> None:
+        super().__init__(site, f"benchmarks/{benchmark}", token, timeout)
+        self.benchmark = benchmark
 
     def template(self) -> "pl.DataFrame":
         """`time` and an empty `activity`, for each slice to predict."""
@@ -90,28 +128,47 @@ class Board:
 
         return pl.read_parquet(self._request("GET", f"{name}.parquet", {}, params=query).content)
 
-    def _request(self, method: str, path: str, headers: dict[str, str], **content: Any) -> httpx.Response:
-        url, pauses = f"{self.site}/api/v1/benchmarks/{self.benchmark}/{path}", iter(PAUSES)
-        while True:
-            pause = next(pauses, None)
-            try:
-                response = httpx.request(
-                    method, url, headers=self._headers | headers, timeout=self.timeout, **content
-                )
-            except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
-                raise InputError(f"the request cannot be sent: {error}") from error
-            except httpx.TransportError as error:
-                if pause is None:
-                    raise ADLBenchError(f"there is no answer from {self.site}: {error}") from error
-                time.sleep(pause)
-                continue
-            if response.is_success:
-                return response
-            asked = response.headers.get("Retry-After", "")
-            wait = int(asked) if asked.isdecimal() else 0
-            if pause is None or response.status_code not in _PASSING or wait > LONGEST_PAUSE:
-                raise _failure(response)
-            time.sleep(max(pause, wait))
+
+class Gateway(_Client):
+    """Posts to a live home. A batch that is sent twice is stored once, so every failure can be retried."""
+
+    def __init__(self, site: str, home: int, token: str | None = None, timeout: float = 60) -> None:
+        super().__init__(site, f"homes/{home}", token, timeout)
+        if not self._headers:
+            raise InputError(
+                f"posting needs the home's gateway token; give it, or put it in {TOKEN_VARIABLE}"
+            )
+        self._connection, self._answered = httpx.Client(), False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._connection.close()
+
+    def _pauses(self) -> tuple[float, ...]:
+        """A site that has answered before is waited for through a restart; a wrong address fails soon."""
+        return PAUSES + OUTAGE_PAUSES if self._answered else PAUSES
+
+    def _send(self, method: str, url: str, **options: Any) -> httpx.Response:
+        response = self._connection.request(method, url, **options)
+        self._answered |= response.is_success
+        return response
+
+    def clock(self) -> dict[str, Any]:
+        """The home's `zone`, and the site's time `now` in milliseconds."""
+        return self._request("GET", "clock", {}).json()
+
+    def post(
+        self, events: list[dict[str, Any]], since: int | str | None = None, until: int | str | None = None
+    ) -> dict[str, Any]:
+        """Each has `sensor`, `value` and `time`. Returns how many were `stored`, `repeated` and `refused`."""
+        batch = {"events": events, "since": since, "until": until}
+        return self._request("POST", "events", {}, json=batch).json()
+
+    def annotate(self, annotations: list[dict[str, Any]]) -> None:
+        """Each has `activity`, `start` and `end`."""
+        self._request("POST", "annotations", {}, json={"annotations": annotations})
 
 
 def _as_file(predictions: Any) -> tuple[str, bytes]:

@@ -9,6 +9,8 @@ from ninja.security import APIKeyHeader, HttpBearer
 from benchmark_site.access import Visitor
 from benchmark_site.accounts.models import Token, User
 from benchmark_site.accounts.tokens import use_token
+from benchmark_site.live.homes import GATEWAY_PREFIX, home_of_token
+from benchmark_site.live.models import LiveHome
 from benchmark_site.sharing import links
 
 V = TypeVar("V")
@@ -21,13 +23,15 @@ class Request(HttpRequest, Generic[V]):
 
 SignedIn = Request[User]
 Open = Request[Visitor]
+Posting = Request[User | LiveHome]
 
 
-def token_of(request: HttpRequest) -> Token | None:
-    """The valid token that it carries, looked up once for the rate limit and the route."""
+def token_of(request: HttpRequest) -> Token | LiveHome | None:
+    """Its valid token, or its gateway's home, looked up once for the rate limit and the route."""
     if "token" not in vars(request):
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        vars(request)["token"] = use_token(secret) if scheme.lower() == "bearer" else None
+        find = home_of_token if secret.startswith(GATEWAY_PREFIX) else use_token
+        vars(request)["token"] = find(secret) if scheme.lower() == "bearer" else None
     return vars(request)["token"]
 
 
@@ -40,7 +44,13 @@ def _with_link(request: HttpRequest, visitor: V) -> V:
 class Bearer(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         found = token_of(request)
-        return _with_link(request, found.owner) if found else None
+        return _with_link(request, found.owner) if isinstance(found, Token) else None
+
+
+class Gateway(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> LiveHome | None:
+        found = token_of(request)
+        return found if isinstance(found, LiveHome) else None
 
 
 class ShareLink(APIKeyHeader):
@@ -54,3 +64,4 @@ class ShareLink(APIKeyHeader):
 
 token = Bearer()
 anyone = [token, ShareLink()]
+gateways = [token, Gateway()]

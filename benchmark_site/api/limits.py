@@ -48,7 +48,7 @@ def limit_rate(respond: View) -> View:
         if is_rest(request):
             # A wrong token counts for its address, or each made-up one would bring a new allowance.
             token = token_of(request)
-            who = f"token:{token.pk}" if token else f"address:{request.META.get('REMOTE_ADDR')}"
+            who = f"{token._meta.label}:{token.pk}" if token else f"address:{request.META.get('REMOTE_ADDR')}"
             window, elapsed = divmod(int(time.time()), WINDOW)
             if _count(f"{who}:{window}") > settings.REQUESTS_PER_MINUTE:
                 wait = WINDOW - elapsed
