@@ -29,6 +29,8 @@ urlpatterns = [
     path("", include("benchmark_site.publishing.urls")),
     path("", include("benchmark_site.recognisers.urls")),
     path("", include("benchmark_site.live.urls")),
+    path("", include("benchmark_site.operations.urls")),
+    path("", include("benchmark_site.health")),
     path("accounts/tokens/", accounts.tokens, name="tokens"),
     path("accounts/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("accounts/password/", accounts.password, name="account_change_password"),

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from adlbench.errors import ADLBenchError, InputError
-from benchmark_site.cli import engine, predict, replay, reproduce, site, submit
+from benchmark_site.cli import backup, engine, operator, predict, replay, reproduce, site, submit
 from benchmark_site.cli.output import printable
 
 app = typer.Typer(
@@ -25,6 +25,9 @@ for command in (
     submit.submit,
     predict.predict,
     replay.replay,
+    operator.admin,
+    backup.backup,
+    backup.restore,
 ):
     app.command()(command)
 

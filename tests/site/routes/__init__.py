@@ -13,15 +13,29 @@ from tests.site.routes import (
     challenges,
     comparisons,
     core,
+    health,
     live,
     mistakes,
+    operations,
     publishing,
     recognisers,
     sharing,
     submissions,
 )
 
-MODULES = (core, sharing, challenges, submissions, comparisons, mistakes, publishing, recognisers, live)
+MODULES = (
+    core,
+    sharing,
+    challenges,
+    submissions,
+    comparisons,
+    mistakes,
+    publishing,
+    recognisers,
+    live,
+    operations,
+    health,
+)
 ROUTES = [row for module in MODULES for row in module.ROUTES]
 MULTIPART = ("uploads", "submissions")
 

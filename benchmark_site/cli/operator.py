@@ -1,0 +1,2 @@
+def admin() -> None:
+    """Make an operator."""
