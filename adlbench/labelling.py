@@ -1,12 +1,14 @@
 """What a fitted model says of a recording."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from adlbench.arrays import Floats, Ints, Labels
-from adlbench.clock import iso_times
+from adlbench.arrays import Flags, Floats, Ints, Labels
+from adlbench.clock import SECOND, iso_times
 from adlbench.export import spreadsheet_safe
 
 
@@ -21,9 +23,13 @@ class Labelling:
     silent_sensors: tuple[str, ...]  # the model's that have no reading in the recording
     zone: str | None
 
+    @cached_property
+    def _heads(self) -> Flags:
+        return np.append(True, (np.diff(self.predicted) != 0) | (np.diff(self.starts) != self.length))
+
     def intervals(self) -> pl.DataFrame:
         """`start, end, activity` for each run of one class, idle too. Half-open, in milliseconds."""
-        heads = np.append(True, (np.diff(self.predicted) != 0) | (np.diff(self.starts) != self.length))
+        heads = self._heads
         return pl.DataFrame(
             {
                 "start": self.starts[heads],
@@ -32,13 +38,35 @@ class Labelling:
             }
         )
 
-    def seconds(self) -> dict[str, int]:
-        """The time given to each class, the longest first."""
-        totals = np.bincount(self.predicted, minlength=len(self.classes)) * self.length // 1000
-        return {self.classes[label]: int(totals[label]) for label in np.argsort(-totals, kind="stable")}
+    def activities(self) -> pl.DataFrame:
+        """`activity, intervals, seconds, share` for each class, the longest first."""
+        classes = len(self.classes)
+        slices = np.bincount(self.predicted, minlength=classes)
+        table = {
+            "activity": self.classes,
+            "intervals": np.bincount(self.predicted[self._heads], minlength=classes),
+            "seconds": slices * self.length // SECOND,
+            "share": slices / len(self.predicted),
+        }
+        return pl.DataFrame(table).sort("seconds", descending=True, maintain_order=True)
+
+    def summary(self) -> dict[str, Any]:
+        """All but the intervals, as plain data."""
+        start, end = iso_times(np.array([self.starts[0], self.starts[-1] + self.length]), self.zone)
+        return {
+            "start": start,
+            "end": end,
+            "zone": self.zone,
+            "slices": len(self.starts),
+            "interval_count": int(self._heads.sum()),
+            "classes": list(self.classes),
+            "activities": self.activities().to_dicts(),
+            "unknown_sensors": list(self.unknown_sensors),
+            "silent_sensors": list(self.silent_sensors),
+        }
 
     def __repr__(self) -> str:
-        return f"<Labelling: {len(self.starts):,} slices in {self.intervals().height:,} intervals>"
+        return f"<Labelling: {len(self.starts):,} slices in {self._heads.sum():,} intervals>"
 
 
 def dated(intervals: pl.DataFrame, zone: str | None) -> pl.DataFrame:

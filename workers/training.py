@@ -22,7 +22,7 @@ LOOK_EVERY = 0.05  # seconds; the cheapest folds take less time than a look for 
 
 
 def work(job: Job) -> None:
-    {"entry": train, "fitted": recognising.fit}[job.kind](job)
+    {"entry": train, "fitted": recognising.fit, "labelling": recognising.label}[job.kind](job)
 
 
 def train(job: Job) -> None:

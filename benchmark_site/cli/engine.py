@@ -9,6 +9,8 @@ import typer
 
 import adlbench
 from adlbench.errors import InputError, NeedsAnswer, Question
+from benchmark_site.cli import options
+from benchmark_site.cli.options import choice
 from benchmark_site.cli.output import progress_bar, say, show_table
 from benchmark_site.cli.scores import show_result
 
@@ -26,10 +28,6 @@ Mapping = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, with scores as fractions.")]
 
 REPAIRS_SHOWN = 20
-
-
-def _choice(help: str, **options: Any) -> Any:
-    return typer.Option(help=help, rich_help_panel="Protocol", **options)
 
 
 def _items(text: str) -> list[str]:
@@ -86,6 +84,31 @@ def _how_to_answer(question: Question) -> str:
     return "\n".join(["", *rows, "Add --mapping FILE, where FILE holds JSON such as", f"  {example}", hint])
 
 
+def parameters_of(model: str, settings: list[str] | None, rules: Path | None) -> dict[str, Any]:
+    from adlbench.registry import MODELS
+
+    from_text = MODELS.find(model).parameter_class.from_text
+    parameters = {key: from_text(key, text) for key, text in pairs("--set", settings).items()}
+    return parameters | ({"rules": _text_of(rules)} if rules else {})
+
+
+def protocol_of(
+    ignore: list[str] | None, merge: list[str] | None, threshold: list[str] | None, **others: Any
+) -> dict[str, Any]:
+    return {key: value for key, value in others.items() if value is not None} | {
+        "ignore": _items(",".join(ignore or [])),
+        "merge": {name: _items(text) for name, text in pairs("--merge", merge).items()},
+        "thresholds": pairs("--threshold", threshold),
+    }
+
+
+def write_text(file: Path, text: str) -> None:
+    try:
+        file.write_text(text, "utf-8")
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", str(file)) from None
+
+
 def inspect(
     paths: Paths, home: Home = None, answers: Answers = None, mapping: Mapping = None, as_json: AsJson = False
 ) -> None:
@@ -118,32 +141,23 @@ def inspect(
 
 def evaluate(
     paths: Paths,
-    model: Annotated[str, typer.Option(help="`adlbench methods` lists them.")],
-    representation: Annotated[str | None, typer.Option(help="The model's own by default.")] = None,
-    online: Annotated[bool, typer.Option("--online", help="Use nothing after a slice's end.")] = False,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A model's parameter. VALUE,VALUE,... is tuned."),
-    ] = None,
-    rules: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A rule set, for rules or hybrid.")
-    ] = None,
+    model: options.Model,
+    representation: options.Representation = None,
+    online: options.Online = False,
+    settings: options.Settings = None,
+    rules: options.Rules = None,
     seed: int = 0,
-    protocol: Annotated[
-        str | None, _choice("standard, kasteren2011 or ucami; by default, the format's.")
-    ] = None,
-    slice_seconds: Annotated[int | None, _choice("From 1 to 600; 60 by default.")] = None,
-    day_cut_hour: Annotated[int | None, _choice("The hour at which days begin; 3 by default.")] = None,
-    split: Annotated[str | None, _choice("leave-one-day-out (default), blocks, forward or holdout.")] = None,
-    folds: Annotated[int | None, _choice("Of blocks and forward.")] = None,
-    test_days: Annotated[list[str] | None, _choice("Of holdout.", metavar="DATE[..DATE],...")] = None,
-    ignore: Annotated[list[str] | None, _choice("Activities to leave out.", metavar="ID_OR_NAME,...")] = None,
-    merge: Annotated[list[str] | None, _choice("Activities to join.", metavar="NAME=ID_OR_NAME,...")] = None,
-    resident: Annotated[str | None, _choice("Whose activities; the first's by default.")] = None,
-    threshold: Annotated[
-        list[str] | None, _choice("A numeric sensor, or *, is on above this.", metavar="SENSOR=VALUE")
-    ] = None,
-    metric: Annotated[str | None, _choice("What tuning aims at; the protocol's own by default.")] = None,
+    protocol: options.Protocol = None,
+    slice_seconds: options.SliceSeconds = None,
+    day_cut_hour: options.DayCutHour = None,
+    split: Annotated[str | None, choice("leave-one-day-out (default), blocks, forward or holdout.")] = None,
+    folds: Annotated[int | None, choice("Of blocks and forward.")] = None,
+    test_days: Annotated[list[str] | None, choice("Of holdout.", metavar="DATE[..DATE],...")] = None,
+    ignore: options.Ignore = None,
+    merge: options.Merge = None,
+    resident: options.Resident = None,
+    threshold: options.Threshold = None,
+    metric: options.Metric = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Cores to use; all by default.")] = None,
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write each slice's prediction to this CSV file.")
@@ -154,32 +168,27 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Cross-validate a model on a home."""
-    from adlbench.registry import MODELS
-
-    from_text = MODELS.find(model).parameter_class.from_text
-    parameters = {key: from_text(key, text) for key, text in pairs("--set", settings).items()}
-    if rules:
-        parameters["rules"] = _text_of(rules)
-    choices = {
-        "rules": protocol,
-        "slice_seconds": slice_seconds,
-        "day_cut_hour": day_cut_hour,
-        "split": split,
-        "folds": folds,
-        "test_days": test_days,
-        "ignore": _items(",".join(ignore or [])),
-        "merge": {name: _items(text) for name, text in pairs("--merge", merge).items()},
-        "resident": resident,
-        "thresholds": pairs("--threshold", threshold),
-        "metric": metric,
-    }
+    parameters = parameters_of(model, settings, rules)
+    choices = protocol_of(
+        ignore,
+        merge,
+        threshold,
+        rules=protocol,
+        split=split,
+        folds=folds,
+        test_days=test_days,
+        slice_seconds=slice_seconds,
+        day_cut_hour=day_cut_hour,
+        resident=resident,
+        metric=metric,
+    )
     recording = read(paths, home, answers, mapping)
     with progress_bar("Folds") as progress:
         result = adlbench.evaluate(
             recording,
             model,
             representation,
-            protocol={key: value for key, value in choices.items() if value is not None},
+            protocol=choices,
             parameters=parameters,
             online=online,
             seed=seed,
@@ -190,10 +199,7 @@ def evaluate(
     if predictions:
         from adlbench.export import spreadsheet_safe
 
-        try:
-            predictions.write_text(spreadsheet_safe(result.predictions).write_csv(), "utf-8")
-        except OSError as error:
-            raise InputError(f"cannot be written: {error.strerror}", str(predictions)) from None
+        write_text(predictions, spreadsheet_safe(result.predictions).write_csv())
     if as_json:
         print(json.dumps(result.to_dict() | {"mislabelled": result.task.mislabelled}, indent=2))
     else:

@@ -17,6 +17,7 @@ from benchmark_site.datasets.models import Upload
 from benchmark_site.datasets.services import draft_dataset
 from benchmark_site.jobs.attempts import holding
 from benchmark_site.jobs.models import Job
+from benchmark_site.recognisers import labellings
 
 READING_SHARE = 0.8  # of the progress bar; storing takes the rest
 REPORT_EVERY = 0.2  # seconds
@@ -56,8 +57,7 @@ def import_upload(job: Job) -> None:
         drafts.append(draft_challenge(hidden, **fields) if hidden else draft_dataset(home, **fields))
     with holding(job) as held:
         if held:
-            for draft in drafts:
-                draft.save()
+            labellings.imported(upload, [draft.save() for draft in drafts])
             _end(job, status=Upload.Status.READY, progress=1)
 
 

@@ -46,6 +46,7 @@ class Upload(models.Model):
     def fail(self, reason: str) -> None:
         importing = Upload.objects.filter(pk=self.pk, status=self.Status.IMPORTING)
         if importing.update(status=self.Status.FAILED, error=reason):
+            self.labellings.update(status=self.Status.FAILED, error=reason)
             transaction.on_commit(lambda: delete_folder(self.folder), robust=True)
 
 

@@ -15,6 +15,10 @@ from benchmark_site.jobs.status import why_waiting
 from benchmark_site.pages import read_or_post, render_live
 
 
+def upload_limits() -> dict[str, int]:
+    return {"most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES, "most_bytes": settings.MAX_REQUEST_BYTES}
+
+
 @read_or_post
 @login_required
 def new_upload(request: HttpRequest) -> HttpResponse:
@@ -30,13 +34,7 @@ def new_upload(request: HttpRequest) -> HttpResponse:
             if not request.accepts("text/html"):
                 return error_response(422, str(error))
             problem = str(error)
-    context = {
-        "name": name,
-        "hide": hide,
-        "problem": problem,
-        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
-        "most_bytes": settings.MAX_REQUEST_BYTES,
-    }
+    context = {"name": name, "hide": hide, "problem": problem, **upload_limits()}
     return render(request, "datasets/new_upload.html", context, status=422 if problem else 200)
 
 
@@ -61,8 +59,15 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         except InputError as error:
             messages.error(request, str(error))
         return redirect("upload", pk)
+    labellings = list(access.labellings_for(request.user).filter(upload=upload)[:2])
+    if labellings and labellings[0].dataset_id:  # it was sent to a model, and has been read
+        first = labellings[0]
+        return (
+            redirect("fitted_model", first.fitted_id) if labellings[1:] else redirect("labelling", first.pk)
+        )
     context = {
         "upload": upload,
+        "labellings": labellings,
         "form": form,
         "waiting": why_waiting(upload),
         "datasets": upload.datasets.prefetch_related("benchmarks").order_by("pk"),

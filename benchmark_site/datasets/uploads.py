@@ -1,6 +1,7 @@
 """Take in files, and users' answers to the questions that they raise."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -24,10 +25,12 @@ def start_upload(
     paths: list[str],
     answers: dict[str, Any] | None = None,
     hide: str = "",
+    alongside: Callable[[Upload], object] = lambda upload: None,
 ) -> Upload:
     """Store files and queue their import. `paths` has the folders that Django strips from files' names.
 
-    `hide` names the days whose labels a challenge keeps back.
+    `hide` names the days whose labels a challenge keeps back. `alongside` adds rows that the
+    import must find.
     """
     if not files:
         raise InputError("Choose at least one file.")
@@ -45,6 +48,7 @@ def start_upload(
             default_storage.save(place, file)
         with transaction.atomic():
             upload.save()
+            alongside(upload)
             enqueue_import(upload)
     except BaseException:
         delete_folder(upload.folder)

@@ -22,7 +22,7 @@ def enqueue_fit(fitted: FittedModel) -> None:
 
 def enqueue_labellings(fitted: FittedModel) -> None:
     """Those that wait for nothing but this fit, whose row the caller has locked."""
-    waiting = fitted.labellings.filter(status=fitted.Status.QUEUED, upload=None, jobs=None).order_by("pk")
+    waiting = fitted.waiting_labellings().order_by("pk")
     jobs = Job.objects.bulk_create(
         Job(queue=Queue.TRAINING, owner_id=fitted.owner_id, labelling=each) for each in waiting
     )

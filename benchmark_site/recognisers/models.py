@@ -83,8 +83,12 @@ class FittedModel(Product):
 
     def fail(self, reason: str) -> None:
         super().fail(reason)
-        waiting = self.labellings.filter(status=self.Status.QUEUED, upload=None, jobs=None)
-        waiting.update(status=self.Status.FAILED, error=f"The model could not be fitted: {reason}")
+        failed = f"The model could not be fitted: {reason}"
+        self.waiting_labellings().update(status=self.Status.FAILED, error=failed)
+
+    def waiting_labellings(self) -> "models.QuerySet[Labelling]":
+        """Those that wait for nothing but the fit."""
+        return self.labellings.filter(status=self.Status.QUEUED, dataset__isnull=False, jobs=None)
 
 
 class Labelling(Product):
@@ -94,8 +98,8 @@ class Labelling(Product):
     """
 
     fitted = models.ForeignKey(FittedModel, models.CASCADE, related_name="labellings")
-    # One of these two: the upload until it has become a dataset.
-    upload = models.OneToOneField(Upload, models.CASCADE, null=True, related_name="labelling")
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="labellings")
+    # No dataset: its upload has not been read yet.
     dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="labellings")
     fit = models.CharField(max_length=64, blank=True)  # the SHA-256 of the fit that labelled it
 

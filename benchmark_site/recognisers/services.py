@@ -83,7 +83,12 @@ def loaded(fitted: FittedModel) -> Recogniser | None:
 
     A fit that cannot be loaded is made again. `why_unusable` puts a None into words.
     """
-    if fitted.status != Status.DONE or not _allowed(fitted):
+    return load_or_refit(fitted) if _allowed(fitted) else None
+
+
+def load_or_refit(fitted: FittedModel) -> Recogniser | None:
+    """For work whose request has passed the access check already."""
+    if fitted.status != Status.DONE:
         return None
     try:
         _check_method(fitted.run_method())

@@ -135,10 +135,10 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "upload",
-                    models.OneToOneField(
+                    models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="labelling",
+                        related_name="labellings",
                         to="datasets.upload",
                     ),
                 ),
