@@ -55,6 +55,8 @@ def remove_activity(home: LiveHome, name: str) -> None:
     home.lock()
     name = read_name(name, "activity")
     name = _spellings(home).get(name.casefold(), name)
+    if name not in home.activities:
+        raise InputError(f"“{name}” is not among the activities that were added to this home.")
     if home.annotations.filter(activity=name).exists():
         raise Conflict(f"“{name}” has annotations. Delete them first.")
     home.activities = [each for each in home.activities if each != name]

@@ -120,9 +120,11 @@ class Labeller:
 
     def _label(self, start: int, end: int, origin: int) -> Slices:
         lead = max(start - LEAD, origin)
-        readings = self._readings(lead, start, end + self.length, origin)
-        if readings.is_empty() or end <= lead:
+        if end <= lead:  # another thread has heard the gateway since this one read the clock
             return NO_SLICES
+        readings = self._readings(lead, start, end + self.length, origin)
+        if readings.is_empty():  # a recording needs one; this one lies beyond what an online model sees
+            readings = pl.DataFrame({"sensor": [self.known[0].name], "time": [end + LEAD], "value": [0.0]})
         labelling = self.recogniser.label(history.recording(self.home, self.known, readings), lead, end)
         slices = np.zeros(len(labelling.starts), SLICE)
         slices["start"], slices["label"] = labelling.starts, labelling.predicted

@@ -16,9 +16,10 @@ from benchmark_site.sharing import services as sharing
 from benchmark_site.sharing.links import secret_of
 from benchmark_site.sharing.models import Member
 from tests.site.routes import ROUTES, call, ids_around
-from tests.site.routes.rules import READ
+from tests.site.routes.rules import WATCH
 
 OWNERS_NAMES = re.compile(rb"Owner.{1,6}s (home|files)")  # of the dataset and the upload, however escaped
+LIVE_NAME = re.compile(rb"Owner.{1,6}s flat")
 
 
 def paths(patterns, prefix=""):
@@ -68,12 +69,14 @@ def test_each_route_lets_in_only_whom_it_should(
 
     wrong = []
     for name, client in clients.items():
-        shut_out = not READ.lets_in(name, visibility)
         for route, rule, *body in ROUTES:
+            shut_out = not rule.sees(name, visibility)
             response = call(client, route, ids, *body)
-            case = f"{name}: {route} gave {response.status_code}"
+            case, content = f"{name}: {route} gave {response.status_code}", response.getvalue()
             if response.status_code in (405, 429, 500) or refused(response) == rule.lets_in(name, visibility):
                 wrong.append(case)
-            elif shut_out and (response.status_code == 403 or OWNERS_NAMES.search(response.getvalue())):
+            elif shut_out and (response.status_code == 403 or OWNERS_NAMES.search(content)):
                 wrong.append(f"{case}, which shows that the thing exists")
+            elif not WATCH.lets_in(name, visibility) and LIVE_NAME.search(content):
+                wrong.append(f"{case}, which names the live home")
     assert not wrong, "\n".join(wrong)

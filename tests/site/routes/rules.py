@@ -17,6 +17,22 @@ class Rule(NamedTuple):
             return True
         return GUESTS[name] in (self.public if opened else self.private)
 
+    def sees(self, name, visibility):
+        """Whether they may know that the thing exists."""
+        return READ.lets_in(name, visibility)
+
+
+class LiveRule(NamedTuple):
+    """A live home has guests of its own, and follows no dataset."""
+
+    people: set[str]
+
+    def lets_in(self, name, visibility):
+        return name in self.people
+
+    def sees(self, name, visibility):
+        return name in WATCH.people
+
 
 # On a shared dataset, each guest may do what this person may on a public one.
 GUESTS = {"viewer": "outsider", "editor": "outsider", "link holder": "anonymous"}
@@ -28,3 +44,6 @@ ADD = Rule({"owner"}, EVERYONE - {"anonymous"})
 CONTROL = Rule({"owner"}, {"owner", "teammate"}, editors=True)  # the entry is the teammate's
 EDIT = Rule({"owner"}, {"owner"}, editors=True)
 OWNER = Rule({"owner"}, {"owner"})
+WATCH = LiveRule({"owner", "editor", "viewer"})
+ANNOTATE = LiveRule({"owner", "editor"})
+KEEP_HOUSE = LiveRule({"owner"})
