@@ -18,7 +18,6 @@ from benchmark_site.accounts.models import User
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.challenges.gate import is_challenge
 from benchmark_site.conflicts import Conflict
-from benchmark_site.datasets.models import Dataset
 from benchmark_site.jobs.queue import enqueue_fit
 from benchmark_site.recognisers import storage
 from benchmark_site.recognisers.models import FittedModel
@@ -43,8 +42,8 @@ def use(user: User, entry: Entry, online: bool = False) -> FittedModel:
     fingerprint = hashlib.sha256(json.dumps([benchmark.fingerprint, choices], sort_keys=True).encode())
     with transaction.atomic():
         # In the order of a deletion, which could otherwise miss the new row.
-        for row in (Dataset.objects.filter(pk=benchmark.dataset_id), Entry.objects.filter(pk=entry.pk)):
-            get_object_or_404(row.select_for_update(no_key=True).only("pk"))
+        for row in (benchmark.dataset, benchmark, entry):
+            get_object_or_404(type(row).objects.select_for_update(no_key=True).only("pk"), pk=row.pk)
         fitted, new = user.fitted_models.get_or_create(
             dataset=benchmark.dataset,
             fingerprint=fingerprint.hexdigest(),
