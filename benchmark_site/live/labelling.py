@@ -26,6 +26,7 @@ from benchmark_site.live.models import LiveHome, LiveSensor
 from benchmark_site.recognisers import services as recognisers
 
 LEAD = LONG_AGO + HOUR  # further back than any feature counts
+SLICES_AT_ONCE = 30_000
 SLICE = np.dtype([("start", "<i8"), ("label", "<i2"), ("probability", "<f4")])  # NaN if the model has none
 Slices = NDArray[np.void]
 NO_SLICES: Slices = np.zeros(0, SLICE)
@@ -75,7 +76,7 @@ class Labeller:
             return NO_SLICES
         days = sorted({day for start, end in spans for day in self._days(start - self.length, end)})
         days = [(start, end) for start, end in days if end > origin and start <= now]
-        found = self._past([day for day in days if day[1] <= now], origin)
+        found = self._past([day for day in days if day[1] <= now])
         found += [self._so_far(start, origin, now) for start, end in days if end > now]
         return np.concatenate([NO_SLICES, *found])
 
@@ -96,17 +97,20 @@ class Labeller:
             cache.set(key, (stamp, slices))
         return slices
 
-    def _past(self, days: list[Span], origin: int) -> list[Slices]:
+    def _past(self, days: list[Span]) -> list[Slices]:
         rows = self.home.labelled_days.filter(labeller=self._name)
         by_end = {end + self.length: (start, end) for start, end in days}  # its last slice may reach over
         stored = rows.filter(end__in=by_end).exclude(slices=None).values_list("end", "slices")
         found = {end: np.frombuffer(content or b"", SLICE) for end, content in stored}
-        if missing := sorted(by_end.keys() - found.keys()):
-            claims, origin = self._claim(missing)
-            slices = self._label(by_end[missing[0]][0], by_end[missing[-1]][1], origin)
-            for end in missing:
+        missing = sorted(by_end.keys() - found.keys())
+        while missing:  # days that are labelled together share one lead
+            ends = [end for end in missing if end - missing[0] < SLICES_AT_ONCE * self.length]
+            claims, origin = self._claim(ends)
+            slices = self._label(by_end[ends[0]][0], by_end[ends[-1]][1], origin)
+            for end in ends:
                 found[end] = slices[slice(*np.searchsorted(slices["start"], by_end[end]))]
                 rows.filter(pk=claims[end]).update(slices=found[end].tobytes())
+            missing = missing[len(ends) :]
         return [found[end] for end in by_end]
 
     @transaction.atomic

@@ -59,8 +59,11 @@ class Monitor:
         if hearing.heard(self.home, self.now, self.now + 1, self.now):
             return "live"
         in_touch = self.now - self.home.heard_at <= self.home.silence
-        lagging = self.home.reached is not None and self.home.refused_at != self.home.heard_at
-        return "behind" if in_touch and lagging else "silent"
+        return "behind" if in_touch and self.home.reached else "silent"
+
+    @property
+    def _reached(self) -> int | None:
+        return self.home.reached if self.gateway == "behind" else None
 
     def course(self, start: int, end: int) -> Course:
         """A slice is known if the gateway was listening in any part of it."""
@@ -95,13 +98,12 @@ class Monitor:
         state = {"time": self._iso(self.now), "activity": UNKNOWN, "probability": None, "since": None}
         if self.gateway == "live":
             state = self._at(self.now)
-        behind = self.gateway == "behind" and home.reached
         refused = home.refused_at is not None and self.now - home.refused_at < DAY
         return state | {
             "why_unknown": self._why_unknown() if state["activity"] == UNKNOWN else None,
             "gateway": self.gateway,
             "last_heard": self._iso(home.heard_at),
-            "reached": self._at(behind) if behind else None,
+            "reached": self._at(self._reached) if self._reached else None,
             "unknown_sensors": labeller.unknown_sensors if labeller else [],
             "silent_sensors": labeller.silent_sensors if labeller else [],
             "last_refusal": {"time": self._iso(home.refused_at), "reason": home.refusal} if refused else None,
@@ -113,7 +115,7 @@ class Monitor:
             return "No gateway has been heard yet."
         if self.gateway == "behind":
             return "The gateway is sending an earlier time."
-        if self.gateway == "silent" and home.refused_at == home.heard_at:
+        if self.gateway == "silent" and home.reached is None:
             return "The gateway's last events were refused."
         if self.gateway == "silent":
             return f"The gateway has been silent for over {home.silence_minutes} min."
@@ -130,8 +132,7 @@ class Monitor:
     def chosen_day(self, text: str) -> date:
         """By default today, or the day that a gateway has reached which is sending the past."""
         if not text:
-            behind = self.gateway == "behind" and self.home.reached
-            return times.local(behind or self.now, self.home.zone).date()
+            return times.local(self._reached or self.now, self.home.zone).date()
         try:
             day = date.fromisoformat(text)
         except ValueError:
@@ -143,8 +144,10 @@ class Monitor:
     def so_far(self, day: date) -> tuple[int, int]:
         """From the day's start to its end, or to as much of it as there has been."""
         start, end = times.bounds(day, self.home.zone)
-        behind = self.gateway == "behind" and self.home.reached
-        return start, min(end, (behind if behind and behind >= start else self.now) + 1)
+        if self._reached and start <= self._reached < end:  # batches may come in any order
+            heard = hearing.heard(self.home, start, end, self.now)
+            return start, max([self._reached + 1, *(last for _, last in heard)])
+        return start, min(end, self.now + 1)
 
     def intervals(self, day: date) -> list[dict[str, Any]]:
         edges, labels, shares = self.course(*self.so_far(day)).runs()

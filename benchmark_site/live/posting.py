@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from adlbench.errors import InputError
 from adlbench.protocols.standard import UNOBSERVED_GAP
@@ -41,12 +41,12 @@ def post(home: LiveHome, events: list[Any], since: Any = None, until: Any = None
         kept = [report for report in valued if report.sensor in sensors]
         new = _store(sensors, kept)
         if new:
-            _outdate(home, min(event.time for event in new))
+            _outdate(home, min(new))
         # A gateway whose every event is refused is in touch, but tells nothing of the home.
         useless = bool(events) and len(refused) == len(events)
+        home.reached = None if useless else covered[-1][1]
         if not useless:
             _note_heard(home, covered)
-            home.reached = now if until is None else covered[-1][1]
         if refused:
             home.refused_at, home.refusal = now, refused[min(refused)]
         home.heard_at = max(now, home.heard_at or 0)
@@ -85,8 +85,8 @@ def _sensors(home: LiveHome, reports: list[Report]) -> dict[str, LiveSensor]:
     return sensors
 
 
-def _store(sensors: dict[str, LiveSensor], reports: list[Report]) -> list[Event]:
-    """Insert those that are new, and return them."""
+def _store(sensors: dict[str, LiveSensor], reports: list[Report]) -> list[int]:
+    """Insert those that are new, and return their times."""
     sent: dict[int, dict[int, set[Any]]] = defaultdict(lambda: defaultdict(set))
     for report in reports:
         sent[sensors[report.sensor].pk][report.time].add(report.value)
@@ -98,14 +98,16 @@ def _store(sensors: dict[str, LiveSensor], reports: list[Report]) -> list[Event]
         turned: dict[bool, list[int]] = defaultdict(list)
         for time, values in instants.items():
             pulse = _is_pulse(values | had[time])
-            new += [
-                Event(sensor_id=sensor, time=time, value=each, pulse=pulse) for each in values - had[time]
-            ]
+            new += [(sensor, time, value, pulse) for value in values - had[time]]
             if had[time] and pulse != _is_pulse(had[time]):
                 turned[pulse].append(time)
         for pulse, when in turned.items():
             stored.filter(time__in=when).update(pulse=pulse)
-    return Event.objects.bulk_create(new)
+    with connection.cursor() as cursor:  # several times quicker than making a model of each
+        cursor.executemany(
+            "INSERT INTO live_event (sensor_id, time, value, pulse) VALUES (%s, %s, %s, %s)", new
+        )
+    return [time for _, time, *_ in new]
 
 
 def _is_pulse(values: set[float]) -> bool:

@@ -8,22 +8,28 @@ const tapped = new WeakMap();
 let drawn = home.dataset.stamp;
 htmx.config.timeout = 30_000;
 
-document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
-  if (!successful && xhr.status === 0) return; // a tap aborted it, or one of the events below tells
-  answered(elt, successful);
+// A poll that overlaps a tap may have the buttons as they were, so its answer is dropped.
+let tapping = false;
+let overlapped = false;
+document.addEventListener("htmx:beforeSend", ({ target }) => {
+  tapping ||= target.id !== "poll";
+  overlapped = tapping;
 });
-for (const name of ["htmx:sendError", "htmx:timeout"]) document.addEventListener(name, ({ detail }) => answered(detail.elt, false));
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.target === home && overlapped) detail.shouldSwap = false;
+});
 
-function answered(sender, well) {
+document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+  const well = Boolean(detail.successful);
   outOfTouch.hidden = well;
   home.classList.toggle("stale", !well);
-  if (sender.id !== "poll") lostTap.hidden = well;
+  if (target.id !== "poll") [tapping, lostTap.hidden] = [false, well];
   // While the reader zooms, the timeline is fetching for itself.
   if (well && drawn !== home.dataset.stamp && timeline.ariaBusy !== "true") {
     drawn = home.dataset.stamp;
     load();
   }
-}
+});
 
 // The first tap turns Start into Stop, which the second would press.
 home.addEventListener(

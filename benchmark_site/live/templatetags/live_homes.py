@@ -11,8 +11,8 @@ register = template.Library()
 
 
 @register.filter
-def hours(seconds: float) -> str:
-    whole, minutes = divmod(round(seconds / 60), 60)
+def hours(seconds: int) -> str:
+    whole, minutes = divmod(seconds // 60, 60)
     return f"{whole}\xa0h\xa0{minutes:02}\xa0min" if whole else f"{minutes}\xa0min"
 
 
