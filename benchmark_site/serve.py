@@ -20,7 +20,7 @@ def serve(port: int, workers: int | None = None) -> None:
     # A KeyboardInterrupt would not do: one raised while a library is imported can be swallowed.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: os._exit(0))
-    with _listen(port) as listener:
+    with listen(HOST, port) as listener:
         with migrated():
             from benchmark_site.datasets.demo import add_simulated_home
 
@@ -35,10 +35,12 @@ def cores() -> int:
     return cpu_count()
 
 
-def _listen(port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
+        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            raise InputError(f"cannot listen on {host}: {error.strerror}") from error
         cause = (
             "is in use"
             if error.errno == errno.EADDRINUSE
@@ -65,7 +67,7 @@ def _supervise(listener: socket.socket, workers: int) -> None:
             if web.process.poll() is not None:
                 raise ADLBenchError(f"the web server {web.ending()} before it had started")
         supervisor.start_workers(training=workers, imports=1)  # only now, or they would hold up the pages
-        print(f"ADLBench is at http://{HOST}:{port}/")
+        print(f"ADLBench is at {settings.SITE_URL or f'http://{HOST}:{port}'}/")
         print(f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it.", flush=True)
         supervisor.run()
     finally:
@@ -74,7 +76,7 @@ def _supervise(listener: socket.socket, workers: int) -> None:
 
 def _answers(port: int) -> bool:
     with closing(HTTPConnection(HOST, port, timeout=0.5)) as web, suppress(OSError):
-        web.request("GET", "/static/", headers={"Connection": "close"})
+        web.request("GET", "/health/live", headers={"Connection": "close"})
         web.getresponse().read()
         return True
     return False

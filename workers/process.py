@@ -1,6 +1,7 @@
 """One Celery worker, as its supervisor starts it: `python -m workers.process QUEUE ID`."""
 
 import gc
+import logging
 import socket
 import sys
 import warnings
@@ -13,6 +14,8 @@ from django.db import connection
 
 from benchmark_site.children import end_with_parent
 from benchmark_site.startup import set_up_django
+
+log = logging.getLogger("workers.process")
 
 
 def main(queue: str, worker: str) -> None:
@@ -33,6 +36,7 @@ def main(queue: str, worker: str) -> None:
 
     while not _mark_ready(worker):
         sleep(1)
+    log.info("The %s worker %s is ready.", queue, worker)
     if queue == Queue.IMPORTS:
         Thread(target=resolve_name("workers.closing:watch"), daemon=True).start()
     signals.worker_ready.connect(lambda **_: ring(queue), weak=False)

@@ -7,6 +7,7 @@ import typer
 from adlbench.errors import ADLBenchError, InputError
 from benchmark_site.cli import backup, engine, operator, predict, replay, reproduce, site, submit
 from benchmark_site.cli.output import printable
+from benchmark_site.kernel_cache import prepare_kernel_cache
 
 app = typer.Typer(
     help="Benchmark the recognition of daily activities from smart-home sensors.",
@@ -30,6 +31,14 @@ for command in (
     backup.restore,
 ):
     app.command()(command)
+for command in (site.migrate, site.web, site.work, site.sweep):
+    app.command(rich_help_panel="Deployment")(command)
+app.command("compile", rich_help_panel="Deployment")(site.compile_kernels)
+
+
+@app.callback()
+def before_any_command() -> None:
+    prepare_kernel_cache()
 
 
 def main() -> None:

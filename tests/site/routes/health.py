@@ -1,1 +1,3 @@
-ROUTES = []
+from tests.site.routes.rules import OPEN
+
+ROUTES = [("GET health/live", OPEN), ("GET health/ready", OPEN)]
