@@ -17,6 +17,7 @@ TRANSITION, RESTART = 0, 1
 class Grammar:
     vectors: csr_array  # (distinct vectors, features + 1), each ending in the bias's 1
     vector_of_slice: Ints  # (slices,)
+    bounds: Ints  # (sequences + 1,): the slices before each
     rules: Ints  # (rules, 3): a matrix, the matrix for half its slices, their vector; halves come first
     steps: Ints  # (steps, 2): a matrix and a vector
 
@@ -27,7 +28,11 @@ class Grammar:
         opens = np.concatenate(heads) == 0
         rows = np.concatenate([x[at] for x, at in zip(sequences, heads, strict=True)])
         rows = np.hstack([rows, np.ones((len(rows), 1), rows.dtype)])
-        _, first, vector = np.unique(rows.view(f"V{rows[0].nbytes}")[:, 0], True, True)
+        # Numbered as they appear, vectors that never repeat are read from memory in order.
+        numbers: dict[bytes, int] = {}
+        keys = rows.view(f"V{rows[0].nbytes}")[:, 0].tolist()
+        vector = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+        _, first = np.unique(vector, return_index=True)
 
         depth = _depths(vector, length, classes)
         before = RESTART + np.cumsum(depth) - depth  # matrix `before + j` takes 2^j slices of a vector
@@ -45,6 +50,7 @@ class Grammar:
         return cls(
             csr_array(rows[first]).astype(np.float32),
             np.repeat(vector, length),
+            np.cumsum([0, *map(len, sequences)]),
             np.column_stack([whole, half, owner]),
             np.column_stack([matrix, vector[run]]),
         )

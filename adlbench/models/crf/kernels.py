@@ -41,7 +41,7 @@ def score_vectors(
     for p in range(len(scores)):
         for j in range(0, scores.shape[1], LANES):
             score = fill(0.0)
-            for n in range(bounds[p], bounds[p + 1]):
+            for n in range(np.uintp(bounds[p]), np.uintp(bounds[p + 1])):
                 score += fill(values[n]) * load(weights, columns[n], j)
             store(scores, p, j, score)
     for p in range(len(scores)):
@@ -61,7 +61,7 @@ def count_features(bounds: Ints, columns: Ints, values: Features, visits: Floats
     for p in range(len(visits)):
         for j in range(0, visits.shape[1], LANES):
             visit = load(visits, p, j)
-            for n in range(bounds[p], bounds[p + 1]):
+            for n in range(np.uintp(bounds[p]), np.uintp(bounds[p + 1])):
                 store(counts, columns[n], j, load(counts, columns[n], j) + fill(values[n]) * visit)
 
 

@@ -63,9 +63,17 @@ def _search(
 
 
 def minimise(
-    objective: Loss, solve: Callable[[Floats], Floats], weights: Floats, tolerance: float, max_iterations: int
+    objective: Loss,
+    solve: Callable[[Floats], Floats],
+    revise: Callable[[int], bool],
+    weights: Floats,
+    tolerance: float,
+    max_iterations: int,
 ) -> tuple[Floats, float]:
-    """The weights at the minimum and their loss, or a TrainingError."""
+    """The weights at the minimum and their loss, or a TrainingError.
+
+    `revise` hears of each iteration, just after `objective` got its weights, and tells if `solve` changed.
+    """
     history, products, count = np.empty((MEMORY, 3, weights.size)), np.empty((2, MEMORY)), 0
     loss, gradient = objective(weights)
     solved, losses = solve(gradient), [loss]
@@ -93,4 +101,6 @@ def minimise(
             products[0, count % MEMORY] = product
             count += 1
         weights, gradient, solved = moved, new_gradient, new_solved
+        if revise(len(losses)):
+            solved, count = solve(gradient), 0
         losses.append(loss)

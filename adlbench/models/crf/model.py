@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 
@@ -46,6 +48,7 @@ class ConditionalRandomField(RandomField[CrfParameters]):
 
     title = "Conditional random field"
     description = "Learns weights for sensors and transitions that best tell the activities apart."
+    version = 2
     parameter_class = CrfParameters
 
     loss: float
@@ -56,5 +59,8 @@ class ConditionalRandomField(RandomField[CrfParameters]):
         curvature = Curvature(objective.grammar, labels, classes, chosen.c2)
         start = np.zeros(objective.observed.shape)
         loss = BalancedObjective(sequences, labels, classes, chosen.c2) if chosen.balanced else objective
-        weights, self.loss = minimise(loss, curvature.solve, start, chosen.tolerance, chosen.max_iterations)
+        revise = partial(curvature.revise, loss.objective if isinstance(loss, BalancedObjective) else loss)
+        weights, self.loss = minimise(
+            loss, curvature.solve, revise, start, chosen.tolerance, chosen.max_iterations
+        )
         return weights

@@ -6,12 +6,17 @@ from scipy.optimize import minimize
 
 import adlbench
 from adlbench.errors import TrainingError
+from adlbench.method import Method
 from adlbench.models.base import Setting
 from adlbench.models.crf.base import among_seen
+from adlbench.models.crf.curvature import differences
 from adlbench.models.crf.grammar import Grammar
 from adlbench.models.crf.lbfgs import minimise
 from adlbench.models.crf.model import ConditionalRandomField, CrfParameters
 from adlbench.models.crf.objective import WIDEST_TRANSITIONS, Objective
+from adlbench.models.crf.sampling import draw_paths
+from adlbench.protocols import Protocol, prepare
+from adlbench.run import Run
 from adlbench.timeline import Sequence
 
 
@@ -113,6 +118,40 @@ def test_training_ends_where_another_optimiser_can_gain_nothing(seed, runs, clas
     assert model.loss == pytest.approx(polished.fun, rel=1e-4, abs=1e-4)
 
 
+@pytest.mark.parametrize("real", [False, True])
+def test_drawn_paths_measure_each_classes_block_of_the_hessian(real):
+    sequences, labels = made_up(2, [[3, 9, 1, 6], [1], [4, 2, 7]], 3, real)
+    weights = np.random.default_rng(0).normal(size=(7, 3)) / 2 + np.eye(7, 3, -4)
+    objective, pairs = Objective(sequences, labels, 3, 0), 10_000
+    objective(weights)
+    rows, bounds = differences(objective.grammar, draw_paths(objective, 2 * pairs), 3)
+    for k in range(3):
+        own = rows[bounds[k] : bounds[k + 1]].toarray()
+        nudges = 1e-5 * np.eye(7)[:, :, None] * np.eye(3)[k]
+        slopes = [objective(weights + each)[1] - objective(weights - each)[1] for each in nudges]
+        hessian = np.array(slopes)[:, :, k] / 2e-5
+        scale = np.sqrt(np.outer(hessian.diagonal(), hessian.diagonal()))
+        assert (np.abs(own.T @ own / (2 * pairs) - hessian) <= 0.06 * scale + 1e-6).all()
+
+
+def test_drawn_paths_never_take_a_class_that_is_ruled_out():
+    truth = np.repeat([1, 0, 2, 0], [1, 40, 3, 9]).astype(np.int16)
+    objective = Objective([np.eye(3, dtype=np.uint8)[truth]], [truth], 3, 1)
+    objective(np.vstack([3000 * np.eye(3), np.zeros(3), WIDEST_TRANSITIONS * np.eye(3)]))
+    assert (draw_paths(objective, 50) == truth).all()
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_revising_the_curvature_reaches_the_same_minimum_in_far_fewer_iterations(balanced, monkeypatch):
+    run = Run(prepare(adlbench.simulate(13, 60, 12, rate=10), Protocol()), Method.resolve("crf"))
+    training = [each.features for each in run.sequences], run.labels
+    revised = fit(*training, balanced=balanced, max_iterations=120)
+    monkeypatch.setattr("adlbench.models.crf.curvature.EARLIEST", 10**6)
+    assert revised.loss == pytest.approx(fit(*training, balanced=balanced).loss, rel=1e-5)
+    with pytest.raises(TrainingError, match="did not converge"):
+        fit(*training, balanced=balanced, max_iterations=120)
+
+
 def test_real_features_of_very_different_sizes_are_learned():
     random = np.random.default_rng(0)
     labels = np.repeat(random.integers(0, 3, 60, np.int16), 20)
@@ -147,7 +186,7 @@ def test_a_line_search_that_finds_no_step_is_a_failure():
         return float(weights.sum()), -np.ones_like(weights)
 
     with pytest.raises(TrainingError, match="no step lowers the loss"):
-        minimise(uphill, np.copy, np.zeros((2, 2)), 1e-6, 100)
+        minimise(uphill, np.copy, lambda iteration: False, np.zeros((2, 2)), 1e-6, 100)
 
 
 def test_features_that_are_not_numbers_are_refused():
