@@ -1,7 +1,5 @@
-from allauth.account import views as account
 from django.urls import include, path
 
-from benchmark_site.accounts import views as accounts
 from benchmark_site.api.root import api
 from benchmark_site.benchmarks import entry_views, rule_views
 from benchmark_site.benchmarks import views as benchmarks
@@ -31,13 +29,6 @@ urlpatterns = [
     path("", include("benchmark_site.live.urls")),
     path("", include("benchmark_site.operations.urls")),
     path("", include("benchmark_site.health")),
-    path("accounts/tokens/", accounts.tokens, name="tokens"),
-    path("accounts/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke_token"),
-    path("accounts/password/", accounts.password, name="account_change_password"),
-    # The rest of allauth's routes need e-mail, which the site does not send.
-    path("accounts/signup/", account.signup, name="account_signup"),
-    path("accounts/login/", account.login, name="account_login"),
-    path("accounts/logout/", account.logout, name="account_logout"),
-    path("accounts/inactive/", account.account_inactive, name="account_inactive"),
+    path("accounts/", include("benchmark_site.accounts.urls")),
     path("api/v1/", api.urls),
 ]

@@ -3,7 +3,12 @@ from django.db import models
 
 
 class User(AbstractUser):
-    pass
+    """`is_staff` makes an operator. `email` holds only an address that has been confirmed."""
+
+    unconfirmed_email = models.EmailField(blank=True)
+    # In place of the site's limits.
+    storage_limit_mb = models.PositiveIntegerField("storage limit (MB)", null=True, blank=True)
+    job_limit = models.PositiveIntegerField(null=True, blank=True)
 
 
 class Token(models.Model):

@@ -14,6 +14,7 @@ from benchmark_site.api import (
     live,
     mistakes,
     new_benchmarks,
+    operations,
     publishing,
     recognisers,
     sharing,
@@ -71,3 +72,4 @@ api.add_router("", mistakes.router)
 api.add_router("", publishing.router)
 api.add_router("", recognisers.router)
 api.add_router("", live.router)
+api.add_router("", operations.router)

@@ -17,6 +17,8 @@ from benchmark_site.benchmarks.rule_sets import parameter_problems
 from benchmark_site.challenges.gate import admit
 from benchmark_site.conflicts import Conflict
 from benchmark_site.jobs.queue import enqueue_folds
+from benchmark_site.operations import limits
+from benchmark_site.operations.models import Charge
 
 
 class Launch(NamedTuple):
@@ -59,6 +61,8 @@ def launch(
                 started.append(entry)
             entries.append(entry)
         admit(*started)
+        if started and owner:
+            limits.check_jobs(owner.pk)
     return Launch(entries, len(entries) - len(started), left_out)
 
 
@@ -89,6 +93,7 @@ def retry(entry: Entry) -> None:
     refuse_if_archived(entry.benchmark)
     if _resume(entry, entry.owner):
         admit(entry)
+        limits.check_jobs(entry.owner_id)
     elif not entry.active:
         raise InputError("Only a failed or cancelled run can be tried again.")
 
@@ -99,6 +104,8 @@ def _resume(entry: Entry, owner: User | None) -> bool:
     resumed = stopped.update(status=Entry.Status.QUEUED, owner=owner, error="", finished_at=None)
     entry.refresh_from_db(fields=["status", "owner", "error", "finished_at"])
     if resumed:
+        if owner:  # whoever takes a run over can withdraw it, so its storage is theirs
+            Charge.objects.filter(entry=entry).update(owner=owner)
         finished = set(entry.fold_results.values_list("index", flat=True))
         enqueue_folds(entry, [index for index in range(entry.benchmark.folds) if index not in finished])
     return bool(resumed)

@@ -17,6 +17,7 @@ from benchmark_site.datasets.models import Upload
 from benchmark_site.datasets.services import draft_dataset
 from benchmark_site.jobs.attempts import holding
 from benchmark_site.jobs.models import Job
+from benchmark_site.operations import limits
 from benchmark_site.recognisers import labellings
 
 READING_SHARE = 0.8  # of the progress bar; storing takes the rest
@@ -59,6 +60,7 @@ def import_upload(job: Job) -> None:
         if held:
             labellings.imported(upload, [draft.save() for draft in drafts])
             _end(job, status=Upload.Status.READY, progress=1)
+            limits.check_storage(upload.owner_id)  # a small zip can hold a large recording
 
 
 def _storable(value: Any) -> Any:

@@ -17,6 +17,7 @@ from benchmark_site.conflicts import Conflict
 from benchmark_site.datasets.models import Dataset, Upload
 from benchmark_site.datasets.services import draft_dataset
 from benchmark_site.files import delete_folder
+from benchmark_site.operations import limits
 from benchmark_site.recognisers.models import Labelling
 from benchmark_site.text import clean_line, clean_text
 
@@ -66,7 +67,9 @@ def correct_periods(dataset: Dataset, rows: Sequence[Mapping[str, Any]]) -> Data
             raise InputError(f"These periods leave nothing to benchmark: {draft.dataset.lacks}.")
         with transaction.atomic():
             _lock(dataset)
-            return draft.save()
+            version = draft.save()
+            limits.check_storage(dataset.owner_id)
+            return version
     except BaseException:
         draft.discard()
         raise

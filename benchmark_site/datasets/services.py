@@ -18,8 +18,10 @@ from adlbench.recording import Recording
 from adlbench.summary import summarise
 from benchmark_site.benchmarks.models import Benchmark
 from benchmark_site.benchmarks.services import draft_benchmark
+from benchmark_site.challenges.models import Challenge
 from benchmark_site.datasets.models import Dataset
 from benchmark_site.files import delete_folder
+from benchmark_site.operations.models import charge
 
 REPORT_ROWS_SHOWN = 50
 MOST_FIRST_BENCHMARKS = 10  # a file can name any number of residents
@@ -37,6 +39,10 @@ class Draft:
         self.dataset.save()
         for benchmark in self.benchmarks:
             benchmark.save()
+        files = [self.dataset.recording_file, self.dataset.overview_file]
+        if "hidden_days" in self.dataset.summary:
+            files.append(Challenge(dataset=self.dataset).secret_file)
+        charge(self.dataset, self.dataset.owner_id, sum(map(default_storage.size, files)))
         return self.dataset
 
     def discard(self) -> None:

@@ -15,6 +15,8 @@ from benchmark_site.challenges.drafts import HIDE
 from benchmark_site.datasets.models import Upload
 from benchmark_site.files import delete_folder
 from benchmark_site.jobs.queue import enqueue_import
+from benchmark_site.operations import limits
+from benchmark_site.operations.models import charge
 from benchmark_site.text import clean_line
 
 
@@ -43,6 +45,8 @@ def start_upload(
         file_names=names,
         answers=_merged({}, (answers or {}) | ({HIDE: hide} if hide.strip() else {})),
     )
+    size = sum(file.size or 0 for file in files)
+    limits.check_storage(owner.pk, more=size)
     try:
         for (_, place), file in zip(upload.stored_files(), files, strict=True):
             default_storage.save(place, file)
@@ -50,6 +54,8 @@ def start_upload(
             upload.save()
             alongside(upload)
             enqueue_import(upload)
+            charge(upload, owner.pk, size)
+            limits.check_jobs(owner.pk)
     except BaseException:
         delete_folder(upload.folder)
         raise
@@ -65,6 +71,7 @@ def answer(upload: Upload, answers: dict[str, Any]) -> Upload:
     ):
         raise InputError("This upload is not waiting for answers.")
     enqueue_import(upload)
+    limits.check_jobs(upload.owner_id)
     upload.refresh_from_db()
     return upload
 

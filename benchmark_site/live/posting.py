@@ -1,6 +1,8 @@
 """Store a gateway's batch. Nothing here reads more of the home's history than the batch touches."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +14,7 @@ from benchmark_site.live import hearing, times
 from benchmark_site.live.batches import Report, read_events
 from benchmark_site.live.hearing import Span
 from benchmark_site.live.models import Event, LiveHome, LiveSensor
+from benchmark_site.operations import limits
 
 MOST_SENSORS = 1_000
 
@@ -29,7 +32,7 @@ def post(home: LiveHome, events: list[Any], since: Any = None, until: Any = None
     now = times.now()
     reports, refused = read_events(events, home.zone, now)
     covered = _covered(home, reports, since, until, now)
-    with transaction.atomic():
+    with _noting_lack_of_room(home, now), transaction.atomic():
         home.lock()
         valued = [report for report in reports if report.value is not None]
         sensors = _sensors(home, valued)
@@ -51,10 +54,21 @@ def post(home: LiveHome, events: list[Any], since: Any = None, until: Any = None
             home.refused_at, home.refusal = now, refused[min(refused)]
         home.heard_at = max(now, home.heard_at or 0)
         home.save()
+        limits.charge_events(home, len(new))
     if useless:
         raise InputError(f"No event was stored. events.0: {refused[0]}")
     faults = [{"index": position, "reason": refused[position]} for position in sorted(refused)]
     return Receipt(len(new), len(kept) - len(new), len(reports) - len(valued), faults)
+
+
+@contextmanager
+def _noting_lack_of_room(home: LiveHome, now: int) -> Iterator[None]:
+    """For the home's page, since nobody may be reading the gateway's log."""
+    try:
+        yield
+    except limits.OverLimit as error:
+        LiveHome.objects.filter(pk=home.pk).update(refused_at=now, refusal=str(error))
+        raise
 
 
 def _covered(home: LiveHome, reports: list[Report], since: Any, until: Any, now: int) -> list[Span]:

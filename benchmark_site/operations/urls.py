@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from benchmark_site.operations import views
+from benchmark_site.operations.admin import site
+
+urlpatterns = [
+    path("status/", views.status, name="status"),
+    path("admin/", site.urls),
+]

@@ -12,6 +12,7 @@ from benchmark_site.datasets.models import Dataset, Upload
 from benchmark_site.datasets.uploads import start_upload
 from benchmark_site.jobs.queue import enqueue_labellings
 from benchmark_site.jobs.status import why_waiting
+from benchmark_site.operations import limits
 from benchmark_site.recognisers import services
 from benchmark_site.recognisers.models import FittedModel, Labelling
 
@@ -30,6 +31,7 @@ def label_dataset(fitted: FittedModel, dataset: Dataset) -> Labelling:
         labelling.update(status=Status.QUEUED, error="")
     if labelling.active:
         _start(fitted)
+        limits.check_jobs(fitted.owner_id)
     return labelling
 
 

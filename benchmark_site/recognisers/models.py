@@ -2,6 +2,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
@@ -10,6 +11,7 @@ from adlbench.method import Method
 from benchmark_site.benchmarks.models import Benchmark, Entry
 from benchmark_site.datasets.models import Dataset, Upload
 from benchmark_site.files import delete_folder
+from benchmark_site.operations.models import charge
 
 
 class Product(models.Model):
@@ -44,8 +46,11 @@ class Product(models.Model):
 
     def update(self, **fields: Any) -> None:
         """Unlike `save`, it is no error if the row has just been deleted."""
-        type(self)._default_manager.filter(pk=self.pk).update(**fields)
+        found = type(self)._default_manager.filter(pk=self.pk).update(**fields)
         vars(self).update(fields)
+        if found and fields.get("file"):
+            owner = (self.fitted if isinstance(self, Labelling) else self).owner_id  # type: ignore[attr-defined]
+            charge(self, owner, default_storage.size(self.file), replacing=True)
 
     def fail(self, reason: str) -> None:
         self.update(status=self.Status.FAILED, error=reason)

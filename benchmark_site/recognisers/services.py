@@ -19,6 +19,7 @@ from benchmark_site.benchmarks.models import Entry
 from benchmark_site.challenges.gate import is_challenge
 from benchmark_site.conflicts import Conflict
 from benchmark_site.jobs.queue import enqueue_fit
+from benchmark_site.operations import limits
 from benchmark_site.recognisers import storage
 from benchmark_site.recognisers.models import FittedModel
 
@@ -59,6 +60,7 @@ def use(user: User, entry: Entry, online: bool = False) -> FittedModel:
             raise Conflict(f"You have {MOST_MODELS} fitted models, which is the limit. Delete one first.")
         if new:
             enqueue_fit(fitted)
+            limits.check_jobs(user.pk)
         elif fitted.entry_id is None:
             fitted.update(benchmark_id=benchmark.pk, entry_id=entry.pk)
         if fitted.status == Status.FAILED:
@@ -134,9 +136,11 @@ def _check_method(method: Method) -> None:
             raise storage.Unusable(f"{name} went from version {was} to {now}; its labels may differ")
 
 
+@transaction.atomic
 def retry(fitted: FittedModel) -> None:
     if fitted.status == Status.FAILED:
         _fit_again(fitted)
+        limits.check_jobs(fitted.owner_id)
     elif not fitted.active:
         raise Conflict("Only a fit that has failed can be tried again.")
 

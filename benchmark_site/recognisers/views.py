@@ -74,7 +74,11 @@ def label_dataset(request: HttpRequest, pk: int) -> HttpResponse:
     if not (chosen.isdecimal() and len(chosen) < 19):
         raise Http404
     dataset = access.get_dataset(request.user, int(chosen))
-    return redirect("labelling", labellings.label_dataset(fitted, dataset).pk)
+    try:
+        return redirect("labelling", labellings.label_dataset(fitted, dataset).pk)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("fitted_model", pk)
 
 
 @require_POST

@@ -23,6 +23,7 @@ from benchmark_site.benchmarks.services import task_of
 from benchmark_site.challenges import gate
 from benchmark_site.conflicts import Conflict
 from benchmark_site.files import delete_folder
+from benchmark_site.operations import limits
 from benchmark_site.submissions.models import Receipt
 from benchmark_site.text import clean_line, clean_text
 
@@ -55,6 +56,7 @@ def submit(
     if key and (receipt := Receipt.objects.filter(owner=owner, key=key).first()):
         return _entry_of(receipt, digest.hexdigest())
     refuse_if_archived(benchmark)
+    limits.check_storage(owner.pk, more=1)
     source = Source(name, len(content), partial(BytesIO, content))
     folds = fold_results(task, read_submission(source, task, benchmark.dataset.recording))
 
@@ -75,6 +77,7 @@ def submit(
         try:
             stored = results.write_predictions(f"{entry.folder}/submitted.parquet", folds)
             results.record_folds(entry, folds, stored)
+            limits.check_storage(owner.pk)
         except BaseException:
             delete_folder(entry.folder)
             raise

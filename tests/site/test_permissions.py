@@ -25,7 +25,9 @@ LIVE_NAME = re.compile(rb"Owner.{1,6}s flat")
 def paths(patterns, prefix=""):
     for pattern in patterns:
         path = prefix + re.sub(r"<[^>]+>", "{}", str(pattern.pattern))
-        yield from paths(pattern.url_patterns, path) if isinstance(pattern, URLResolver) else [path]
+        # The admin has one gate for all its pages, which test_operators.py tries.
+        opened = isinstance(pattern, URLResolver) and pattern.namespace != "admin"
+        yield from paths(pattern.url_patterns, path) if opened else [path]
 
 
 def test_the_table_has_every_route():

@@ -67,6 +67,12 @@ class Migration(migrations.Migration):
                     "date_joined",
                     models.DateTimeField(default=django.utils.timezone.now, verbose_name="date joined"),
                 ),
+                ("unconfirmed_email", models.EmailField(blank=True, max_length=254)),
+                (
+                    "storage_limit_mb",
+                    models.PositiveIntegerField(blank=True, null=True, verbose_name="storage limit (MB)"),
+                ),
+                ("job_limit", models.PositiveIntegerField(blank=True, null=True)),
                 (
                     "groups",
                     models.ManyToManyField(

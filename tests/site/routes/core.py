@@ -8,6 +8,11 @@ ROUTES = [
     ("GET accounts/login/", OPEN),
     ("GET accounts/logout/", OPEN),
     ("GET accounts/inactive/", OPEN),
+    ("GET accounts/", SIGNED_IN),
+    ("POST accounts/", SIGNED_IN),
+    ("GET accounts/address/{}/", SIGNED_IN),
+    ("POST accounts/reset/", OPEN),
+    *((f"GET accounts/reset/{part}", OPEN) for part in ("", "sent/", "done/", "{}/key/{}/")),
     ("GET uploads/new/", SIGNED_IN),
     ("POST uploads/new/", SIGNED_IN),
     ("GET uploads/{}/", OWNER),
@@ -66,3 +71,7 @@ ROUTES = [
     ("POST api/v1/entries/{}/cancel", CONTROL),
     ("POST api/v1/entries/{}/retry", CONTROL),
 ]
+
+
+def things(owner, entry):
+    return {"address": "made-up", "reset": "1", "key": "made-up"}
