@@ -6,6 +6,7 @@ the database, and was written by the code that is running now.
 
 import pickle
 import sys
+import zlib
 from functools import lru_cache
 from hashlib import sha256
 from importlib.metadata import version
@@ -52,7 +53,7 @@ VERSIONS = _versions()  # at import, since an upgrade changes the files under a 
 
 def save(name: str, recogniser: Recogniser) -> dict[str, str]:
     """The fields of FittedModel that describe the file. Models hold closures, which `pickle` refuses."""
-    content = cloudpickle.dumps(recogniser)
+    content = zlib.compress(cloudpickle.dumps(recogniser), 1)  # a forest is mostly zeros
     file = default_storage.save(name, ContentFile(content))
     return {"file": file, "sha256": sha256(content).hexdigest(), "versions": VERSIONS}
 
@@ -73,6 +74,6 @@ def _load(name: str, digest: str) -> Recogniser:
     if sha256(content).hexdigest() != digest:
         raise Unusable("its file was damaged")
     try:
-        return pickle.loads(content)
+        return pickle.loads(zlib.decompress(content))
     except (AttributeError, ImportError, TypeError, ValueError) as error:
         raise Unusable("a package that it needs has changed") from error
