@@ -1,6 +1,6 @@
 """Recursions over segments, in logs, at a cost for each bin of durations rather than for each duration.
 
-Within a bin, a segment's score is a term for its start plus a term for its end. So the best or the total
+Within a bin, a segment's score is a term for its start plus a term for its end. So the best
 over a bin is a sliding window over starts. Cut the starts into blocks as wide as the window: every window is
 then a suffix of one block and a prefix of the next, and both take constant time per slice.
 
@@ -14,14 +14,6 @@ from numba import njit
 
 from adlbench.arrays import Floats, Ints
 
-NEGLIGIBLE = -37.0  # exp of this is lost when added to 1
-
-
-@njit(cache=True, nogil=True)
-def _join(one: float, other: float, best: bool) -> float:
-    high, low = max(one, other), min(one, other)
-    return high + np.log1p(np.exp(low - high)) if not best and low - high > NEGLIGIBLE else high
-
 
 @njit(cache=True, nogil=True)
 def sweep(
@@ -31,14 +23,13 @@ def sweep(
     lines: Floats,
     totals: Floats,
     opening: Floats,
-    best: bool,
     entered: Floats,
     lasting: Floats,
     ended: Floats,
     prefixes: Floats,
     suffixes: Floats,
 ) -> None:
-    """Score the `best` path, or all paths, in which a segment has `entered`, is `lasting` or has `ended`.
+    """Score the best path in which a segment has `entered`, is `lasting` or has `ended`.
 
     Those are (slices, classes), less `totals`; only `ended` covers first segments. `prefixes` (bins,) and
     `suffixes` (classes, longest edge) are working space. All five come filled with −∞.
@@ -48,7 +39,7 @@ def sweep(
         for k in range(classes if t else 0):
             score = -np.inf
             for i in range(classes):
-                score = _join(score, ended[t - 1, i] + totals[t, i] + log_transition[i, k], best)
+                score = max(score, ended[t - 1, i] + totals[t, i] + log_transition[i, k])
             entered[t, k] = score - totals[t, k]
         for k in range(classes):
             alive, over = -np.inf, opening[t, k]
@@ -56,20 +47,20 @@ def sweep(
                 newest, stay = t + 1 - edges[b], lines[b, 1]
                 if newest < 0:
                     break
-                window = prefixes[b] = _join(prefixes[b], entered[newest, k] - stay * newest, best)
+                window = prefixes[b] = max(prefixes[b], entered[newest, k] - stay * newest)
                 if b + 1 < bounds[k + 1]:
                     width = edges[b + 1] - edges[b]
                     filled = np.uint32(newest) % np.uint32(width) + 1
                     if filled < width:
-                        window = _join(window, suffixes[k, edges[b] + filled], best)
+                        window = max(window, suffixes[k, edges[b] + filled])
                     else:
                         prefixes[b] = suffix = -np.inf
                         for back in range(width - 1):
                             start = newest - back
-                            suffix = _join(suffix, entered[start, k] - stay * start, best)
+                            suffix = max(suffix, entered[start, k] - stay * start)
                             suffixes[k, edges[b + 1] - 1 - back] = suffix
                 window += lines[b, 0] + stay * (t + 1)
-                alive, over = _join(alive, window, best), _join(over, window + lines[b, 2], best)
+                alive, over = max(alive, window), max(over, window + lines[b, 2])
             lasting[t, k], ended[t, k] = alive, over
 
 

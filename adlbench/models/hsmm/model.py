@@ -43,6 +43,7 @@ class HiddenSemiMarkovModel(Model[SemiMarkovParameters]):
 
     title = "Hidden semi-Markov model"
     description = "A hidden Markov model that also learns how long each activity lasts."
+    version = 2
     parameter_class = SemiMarkovParameters
 
     def fit(self, sequences: list[Sequence], labels: list[Labels]) -> Self:

@@ -6,6 +6,7 @@ from adlbench.arrays import Floats, Ints
 from adlbench.models.decoders import normalise
 from adlbench.models.hsmm.durations import Duration
 from adlbench.models.hsmm.kernels import sweep, trace
+from adlbench.models.hsmm.sums import sum_paths
 
 
 class SegmentChain:
@@ -19,10 +20,14 @@ class SegmentChain:
             np.concatenate([each.edges for each in durations]),
             np.concatenate([np.column_stack(each) for each in lines]),
         )
+        self.first = np.empty(0), np.empty(0)  # `_first_segments` of the longest sequence so far
 
     def viterbi(self, log_emission: Floats) -> Ints:
         totals, (opening, unbroken) = _totals(log_emission), self._first_segments(len(log_emission))
-        entered, lasting, ended = self._sweep(self.log_transition, totals, opening, best=True)
+        entered, lasting, ended = np.full((3, *opening.shape), -np.inf)
+        edges = self.bins[1]
+        space = np.full(len(edges), -np.inf), np.full((len(self.durations), edges.max()), -np.inf)
+        sweep(self.log_transition, *self.bins, totals, opening, entered, lasting, ended, *space)
         last = int((np.maximum(unbroken[-1], lasting[-1]) + totals[-1]).argmax())
         path = np.full(len(log_emission), last)
         if lasting[-1, last] > unbroken[-1, last]:
@@ -32,18 +37,18 @@ class SegmentChain:
     def filtered(self, log_emission: Floats) -> Floats:
         """P(class at t | slices up to t)"""
         totals, (opening, unbroken) = _totals(log_emission), self._first_segments(len(log_emission))
-        _, lasting, _ = self._sweep(self.log_transition, totals, opening, best=False)
+        _, lasting, _ = self._sums(self.log_transition, totals, opening)
         return normalise(np.logaddexp(lasting, unbroken) + totals[1:])
 
     def smoothed(self, log_emission: Floats) -> Floats:
         """P(class at t | all slices): the chance of it at the end, plus later exits, less later entries."""
         totals, (opening, unbroken) = _totals(log_emission), self._first_segments(len(log_emission))
-        entered, lasting, ended = self._sweep(self.log_transition, totals, opening, best=False)
+        entered, lasting, ended = self._sums(self.log_transition, totals, opening)
         lengths = np.arange(1, len(log_emission) + 1)
         closing = np.column_stack([each.log_survival(lengths) for each in self.durations])
         # Backwards, a segment is entered at its end and ends at its start.
-        after_end, _, from_start = self._sweep(
-            self.log_transition.T.copy(), totals[-1] - totals[::-1], closing, best=False
+        after_end, _, from_start = self._sums(
+            self.log_transition.T.copy(), totals[-1] - totals[::-1], closing
         )
         at_end = np.logaddexp(lasting[-1], unbroken[-1])
         scale = totals[-1] - np.logaddexp.reduce(at_end + totals[-1])
@@ -55,17 +60,17 @@ class SegmentChain:
 
     def _first_segments(self, slices: int) -> tuple[Floats, Floats]:
         """Scores for a first segment that ends with each slice, and for one that covers it."""
-        exactly, at_least = zip(
-            *(d.log_remainder(np.arange(1, slices + 1)) for d in self.durations), strict=True
-        )
-        return np.column_stack(exactly) + self.log_start, np.column_stack(at_least) + self.log_start
+        if slices > len(self.first[0]):
+            lengths = np.arange(1, slices + 1)
+            exactly, at_least = zip(*(d.log_remainder(lengths) for d in self.durations), strict=True)
+            self.first = np.column_stack(exactly) + self.log_start, np.column_stack(at_least) + self.log_start
+        return self.first[0][:slices], self.first[1][:slices]
 
-    def _sweep(self, log_transition: Floats, totals: Floats, opening: Floats, best: bool) -> list[Floats]:
-        edges = self.bins[1]
-        entered, lasting, ended = (np.full(opening.shape, -np.inf) for _ in range(3))
-        space = np.full(len(edges), -np.inf), np.full((len(log_transition), edges.max()), -np.inf)
-        sweep(log_transition, *self.bins, totals, opening, best, entered, lasting, ended, *space)
-        return [entered, lasting, ended]
+    def _sums(self, log_transition: Floats, totals: Floats, opening: Floats) -> Floats:
+        """The logs of `entered`, `lasting` and `ended`."""
+        sums = np.empty((3, *opening.shape))
+        sum_paths(log_transition, *self.bins, totals, opening, *sums)
+        return sums
 
 
 def _totals(log_emission: Floats) -> Floats:

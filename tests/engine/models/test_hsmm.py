@@ -70,9 +70,9 @@ def test_decoders_agree_with_brute_force(seed, shape, scale):
     np.testing.assert_allclose(chain.filtered(emission), so_far, atol=1e-9)
 
 
-@given(SEEDS)
-def test_wide_bins_agree_with_a_recursion_over_every_duration(seed):
-    chain, emission = made_up(seed, 60, 3, 1, longest=40)
+@given(SEEDS, st.sampled_from([1, 30, 500]))
+def test_wide_bins_agree_with_a_recursion_over_every_duration(seed, scale):
+    chain, emission = made_up(seed, 60, 3, scale, longest=40)
     emission += np.repeat(np.random.default_rng(seed).normal(size=(3, 3)), 20, axis=0)
     tables = np.array([plain_tables(each) for each in chain.durations])
 
