@@ -15,7 +15,7 @@ from adlbench.arrays import Ints
 from adlbench.client import Gateway
 from adlbench.clock import DAY, SECOND, wall_clock
 from adlbench.errors import InputError
-from adlbench.periods import parse_time
+from adlbench.periods import parse_time, periods_of
 from adlbench.protocols.unlabelled import periods_to_label
 from adlbench.readers.zones import _to_utc
 from adlbench.recording import Recording, display_names
@@ -48,7 +48,7 @@ def script(
     """For a home in `zone`. With `live_at`, moved by whole days so that `start` falls on that time's day."""
     if recording.readings.is_empty():
         raise InputError("the recording has no readings to replay")
-    observed = periods_to_label(recording, None, None).select("start", "end").to_numpy()
+    observed = _observed(recording)
     first = parse_time(start, recording.zone) if start else int(observed[0, 0])
     last = parse_time(end, recording.zone) - 1 if end else None
     if first >= observed[-1, 1] or (last is not None and last < max(first, observed[0, 0])):
@@ -76,8 +76,6 @@ def script(
     finish = ends if last is None else min(ends, placed(np.array([last]))[0])
     edges = placed(observed.ravel()).to_numpy().reshape(-1, 2).tolist()
     spans = [(opens, min(closes, finish)) for opens, closes in edges if opens <= finish]
-    if recording.periods.is_empty() and last is None:  # labels may outlast the last reading
-        spans[-1] = spans[-1][0], finish
     return Script(
         events.filter(pl.col("time") <= finish),
         labels.filter(pl.col("start") <= finish)
@@ -86,6 +84,14 @@ def script(
         [*spans, (finish, finish)],
         placed(np.array([first]))[0],
     )
+
+
+def _observed(recording: Recording) -> Ints:
+    """(stretches, 2). Labels count as well as readings, since no sensor fires while the resident is away."""
+    both = [periods_to_label(recording, None, None), periods_of(recording)]
+    start, end = pl.concat(each.select("start", "end") for each in both).sort("start").to_numpy().T
+    merged = intervals.merge(intervals.OnIntervals(np.zeros_like(start), start, end))
+    return np.column_stack([merged.on, merged.off])
 
 
 def _events(recording: Recording) -> pl.DataFrame:

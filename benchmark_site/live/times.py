@@ -53,9 +53,9 @@ def read_time(given: Any, zone: str, present: int) -> int:
         raise InputError("a time is ISO 8601 text, or seconds or milliseconds since 1970.")
     if at > present + AHEAD:
         raise InputError(
-            f"the time {given!s:.40} is in the future: it is {iso(present - present % SECOND, zone)} here. "
+            f"the time {given!r:.40} is in the future: it is {iso(present - present % SECOND, zone)} here. "
             "Check the clock and its time zone."
         )
     if at < moment(FIRST_DAY, "UTC"):
-        raise InputError(f"the time {given!s:.40} is before {FIRST_DAY.year}. Is the clock set?")
+        raise InputError(f"the time {given!r:.40} is before {FIRST_DAY.year}. Is the clock set?")
     return round(at)

@@ -51,6 +51,13 @@ def test_a_replay_keeps_to_its_speed_and_neither_waits_through_nor_vouches_for_a
     assert site.annotations[1] == {"start": at("5 08:00"), "end": at("5 09:00"), "activity": "Cook"}
 
 
+def test_days_without_a_reading_are_observed_if_they_are_labelled():
+    away = make_home(
+        [(at("1 08:00"), at("5 08:00"), "Away")], [(at(f"{n} 08:00"),) * 2 + ("Door",) for n in (1, 5)]
+    )
+    assert replay.script(away, "UTC").spans[0] == (at("1 08:00"), at("5 08:00"))
+
+
 def test_a_live_replay_keeps_the_time_of_day_and_never_runs_ahead_of_the_clock(site, monkeypatch):
     monkeypatch.setattr(replay, "TICK", 60)
     script = replay.script(HOME, "America/New_York", live_at=NOW, start="2024-01-02", end="2024-01-03")

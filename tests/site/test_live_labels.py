@@ -62,7 +62,9 @@ def replayed():
     """Five days across a change of the clocks: their batches, and the same recording for use in batch."""
     home = adlbench.simulate(days=5, seed=1)
     shift = int(np.datetime64("2024-03-28", "ms").astype(int)) - home.readings["time"].min() // DAY * DAY
-    home = replace(home, readings=home.readings.with_columns(pl.col("time", "end") + shift))
+    home = replace(
+        home, readings=home.readings.with_columns(pl.col("time", "end") + shift), labels=home.labels.clear()
+    )
     script, batches = replay.script(home, ZONE), []
 
     def post(*batch):
