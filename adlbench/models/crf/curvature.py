@@ -13,10 +13,10 @@ from adlbench.models.crf.sampling import draw_paths
 # These change how soon the optimum is reached, never where it is.
 SEGMENT_DOUBT = 0.3
 EDGE_DOUBT = 0.15
-PAIRS = 8  # of paths that are drawn
+PAIRS = 4  # of paths that are drawn
 KEPT = 0.1  # of the first guess, for the unlikely paths that are not drawn
-EARLIEST = 20  # iterations before paths are first drawn
-DRAWING = 4  # what a revision costs for each slice, in steps of the objective
+EARLIEST = 40  # iterations before paths are first drawn
+DRAWING = 10  # steps of the objective that training takes for each slice before then
 
 
 def differences(grammar: Grammar, paths: Labels, classes: int) -> tuple[csr_array, Ints]:

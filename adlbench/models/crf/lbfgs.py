@@ -10,6 +10,7 @@ from adlbench.errors import TrainingError
 
 MEMORY = 40  # steps that are remembered
 PATIENCE = 10  # iterations over which progress is judged
+NEARLY = 1000  # times the tolerance: with less progress the end is too near for a revision to pay
 TRIALS = 40  # of one line search
 SUFFICIENT = 1e-4  # share of the promised decrease that a step must deliver
 
@@ -72,7 +73,7 @@ def minimise(
 ) -> tuple[Floats, float]:
     """The weights at the minimum and their loss, or a TrainingError.
 
-    `revise` hears of each iteration, just after `objective` got its weights, and tells if `solve` changed.
+    `revise` is given the iteration, just after `objective` got its weights, and says if `solve` changed.
     """
     history, products, count = np.empty((MEMORY, 3, weights.size)), np.empty((2, MEMORY)), 0
     loss, gradient = objective(weights)
@@ -82,9 +83,9 @@ def minimise(
         if count:
             _two_loops(history, products, count, gradient.flatten(), direction.ravel())
         promise, negligible = float(np.vdot(gradient, direction)), tolerance * max(loss, 1)
-        stalled = len(losses) > PATIENCE and losses[-1 - PATIENCE] - loss <= negligible
+        gain = losses[-1 - PATIENCE] - loss if len(losses) > PATIENCE else np.inf
         # On an easy problem the loss sinks into its own rounding before PATIENCE iterations have passed.
-        if stalled or abs(promise) <= 1e-3 * negligible:
+        if gain <= negligible or abs(promise) <= 1e-3 * negligible:
             return weights, loss
         if len(losses) > max_iterations:
             raise TrainingError(
@@ -101,6 +102,6 @@ def minimise(
             products[0, count % MEMORY] = product
             count += 1
         weights, gradient, solved = moved, new_gradient, new_solved
-        if revise(len(losses)):
+        if gain > NEARLY * negligible and revise(len(losses)):
             solved, count = solve(gradient), 0
         losses.append(loss)

@@ -9,6 +9,7 @@ from adlbench.models.crf.base import RandomField
 from adlbench.models.crf.curvature import Curvature
 from adlbench.models.crf.lbfgs import PATIENCE, minimise
 from adlbench.models.crf.objective import Objective
+from adlbench.models.crf.sampling import load_kernels
 from adlbench.parameters import Parameters
 
 LEAST_C2 = 1e-3  # below this the loss is so flat that training takes thousands of iterations
@@ -54,6 +55,7 @@ class ConditionalRandomField(RandomField[CrfParameters]):
     loss: float
 
     def train(self, sequences: list[Features], labels: list[Labels], classes: int) -> Floats:
+        load_kernels()
         chosen = self.parameters
         objective = Objective(sequences, labels, classes, chosen.c2)
         curvature = Curvature(objective.grammar, labels, classes, chosen.c2)

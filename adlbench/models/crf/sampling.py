@@ -1,5 +1,6 @@
 """Label paths drawn at random from the model as it stands."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -45,6 +46,14 @@ def _draw(
             k = _pick(alpha[t], transposed[k], k, random.random())
             staying, limit = 1.0, random.random()
         path[t - 1] = k
+
+
+@cache
+def load_kernels() -> None:
+    """Workers compile kernels ahead of their jobs by a training that is too short to draw paths."""
+    objective = Objective([np.zeros((1, 1), np.uint8)], [np.zeros(1, np.int16)], 1, 1)
+    objective(np.zeros(objective.observed.shape))
+    draw_paths(objective, 1)
 
 
 def draw_paths(objective: Objective, count: int) -> Labels:

@@ -145,11 +145,11 @@ def test_drawn_paths_never_take_a_class_that_is_ruled_out():
 def test_revising_the_curvature_reaches_the_same_minimum_in_far_fewer_iterations(balanced, monkeypatch):
     run = Run(prepare(adlbench.simulate(13, 60, 12, rate=10), Protocol()), Method.resolve("crf"))
     training = [each.features for each in run.sequences], run.labels
-    revised = fit(*training, balanced=balanced, max_iterations=120)
+    revised = fit(*training, balanced=balanced, max_iterations=130)
     monkeypatch.setattr("adlbench.models.crf.curvature.EARLIEST", 10**6)
     assert revised.loss == pytest.approx(fit(*training, balanced=balanced).loss, rel=1e-5)
     with pytest.raises(TrainingError, match="did not converge"):
-        fit(*training, balanced=balanced, max_iterations=120)
+        fit(*training, balanced=balanced, max_iterations=130)
 
 
 def test_real_features_of_very_different_sizes_are_learned():
