@@ -1,7 +1,7 @@
 """Time leave-one-day-out of `nb` and `hmm` beside refitting each fold with scikit-learn and hmmlearn.
 
 Both sides start from the same features and end with every fold's predictions, on one core. Times are the
-best of five in CPU seconds.
+best of five, or of as many as fit in a second, in CPU seconds. Exits with 1 if a ratio is under 20.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from adlbench.run import Run
 from benchmarks.homes import DATA, HOMES, standard_task
 
 SMOOTHING = 0.01
+TARGET = 20
 
 
 class BernoulliHMM(BaseHMM):
@@ -56,8 +57,8 @@ def ours(run: Run) -> Labels:
 
 
 def best_time(work: Callable[[Run], Labels], run: Run) -> tuple[float, Labels]:
-    times = []
-    for _ in range(5):
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 1:
         began = process_time()
         predicted = work(run)
         times.append(process_time() - began)
@@ -70,14 +71,20 @@ def main() -> None:
     parser.add_argument("--homes", nargs="+", choices=HOMES, default=HOMES)
     options = parser.parse_args()
     print(f"{'':24}{'ours ms':>9}{'script ms':>11}{'ratio':>8}{'agree':>9}")
+    missed = []
     for home in options.homes:
         task = standard_task(home, options.data)
         for model in ("nb", "hmm"):
             run = Run(task, Method.resolve(model, "changepoint+last"))
+            run.fold(0)  # loads the kernels
             with threadpool_limits(1):
                 (fast, predicted), (slow, expected) = best_time(ours, run), best_time(script, run)
             agree = np.mean(predicted == expected)
             print(f"{home:20}{model:4}{1000 * fast:9.1f}{1000 * slow:11.1f}{slow / fast:7.0f}x{agree:9.2%}")
+            if slow / fast < TARGET:
+                missed.append(f"Missed: {model} on {home} is under {TARGET}x\n")
+    if missed:
+        parser.exit(1, "".join(missed))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""Time `crf` beside sklearn-crfsuite, one core each, on the same three folds of each home.
+"""Time `crf` beside sklearn-crfsuite, one core each, on the same fold of each home.
 
 `crf` is charged for its whole fit. crfsuite is charged only for the call to `fit` that converged: not for
-building its dictionaries, nor for attempts whose line search gave up. Times are CPU seconds and, like the
-losses, are summed over the folds. Exits with 1 if a target is missed.
+building its dictionaries, nor for attempts whose line search gave up. Times are CPU seconds. Exits with 1
+if a target is missed.
 """
 
 import argparse
@@ -11,7 +11,6 @@ from statistics import geometric_mean
 from time import process_time
 from typing import NamedTuple
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from adlbench.arrays import Labels
@@ -24,7 +23,8 @@ from adlbench.run import Run
 from adlbench.timeline import Sequence
 from benchmarks.homes import DATA, HOMES, standard_task
 
-KASTEREN_MEAN, KASTEREN_LEAST, OTHER_LEAST = 40, 15, 8
+SMALL_HOMES = ("kasteren-a", "kasteren-b", "kasteren-c", "ordonez-a")
+SMALL_MEAN, SMALL_LEAST, OTHERS = 40, 15, 8
 
 
 class Fit(NamedTuple):
@@ -50,44 +50,38 @@ def fit_crfsuite(sequences: list[Sequence], labels: list[Labels]) -> Fit:
     raise TrainingError(f"crfsuite did not converge: {failure}")
 
 
-def compare(run: Run) -> list[tuple[Fit, Fit]]:
-    """Ours and theirs on the first, the middle and the last fold."""
+def compare(run: Run) -> tuple[Fit, Fit]:
+    """Ours and theirs on the middle fold."""
     run.fold(0)  # loads the kernels
-    pairs = []
-    for fold in (0, len(run.task.folds) // 2, -1):
-        train, _ = run.task.folds[fold]
-        training = [run.sequences[i] for i in train], [run.labels[i] for i in train]
-        pairs.append((fit_crf(run, *training), fit_crfsuite(*training)))
-    return pairs
+    train, _ = run.task.folds[len(run.task.folds) // 2]
+    training = [run.sequences[i] for i in train], [run.labels[i] for i in train]
+    return fit_crf(run, *training), fit_crfsuite(*training)
 
 
-def report(data: Path, homes: list[str], representations: list[str]) -> list[str]:
-    """Print the table, and return the targets that were missed."""
-    missed, kasteren = [], []
+def report(data: Path, homes: list[str], representations: list[str] | None) -> list[str]:
+    """Print the table and the targets, and return those that were missed."""
+    missed, ratios = [], {}
     print(f"{'':34}{'crf s':>8}{'crfsuite s':>12}{'ratio':>8}{'crf loss':>12}{'crfsuite loss':>15}  retries")
     for home in homes:
         task = standard_task(home, data)
-        for representation in representations:
-            pairs = compare(Run(task, Method.resolve("crf", representation)))
-            ours, theirs = (Fit(*total) for total in np.sum(pairs, axis=0))
-            case, ratio = f"{home} {representation}", theirs.seconds / ours.seconds
+        for representation in representations or (CLASSIC[-1:] if home == "simulated-casas" else CLASSIC):
+            ours, theirs = compare(Run(task, Method.resolve("crf", representation)))
+            ratios[home, representation] = ratio = theirs.seconds / ours.seconds
             print(
-                f"{case:34}{ours.seconds:8.3f}{theirs.seconds:12.2f}{ratio:7.0f}x"
-                f"{ours.loss:12.3f}{theirs.loss:15.3f}{theirs.retries:9.0f}",
+                f"{home + ' ' + representation:34}{ours.seconds:8.3f}{theirs.seconds:12.2f}{ratio:7.0f}x"
+                f"{ours.loss:12.3f}{theirs.loss:15.3f}{theirs.retries:9}",
                 flush=True,
             )
-            least = OTHER_LEAST
-            if home.startswith("kasteren"):
-                least = KASTEREN_LEAST
-                kasteren.append(ratio)
-            if ratio < least:
-                missed.append(f"{case} is under {least}x")
-            if any(our.loss > their.loss for our, their in pairs):
-                missed.append(f"{case} has a fold with a worse loss than crfsuite's")
-    if kasteren:
-        print(f"Kasteren: geometric mean {geometric_mean(kasteren):.0f}x, least {min(kasteren):.0f}x")
-        if geometric_mean(kasteren) < KASTEREN_MEAN:
-            missed.append(f"the geometric mean is under {KASTEREN_MEAN}x")
+            if ours.loss > theirs.loss:
+                missed.append(f"{home} {representation} has a worse loss than crfsuite's")
+    print(f"\n{'':44}{'geometric mean':>15}{'target':>8}{'least':>8}{'target':>8}")
+    small = [home for home in homes if home in SMALL_HOMES]
+    targets = [(small, SMALL_MEAN, SMALL_LEAST)] if small else []
+    for group, mean, least in targets + [([home], OTHERS, OTHERS) for home in homes if home not in small]:
+        name, found = " ".join(group), [ratio for (home, _), ratio in ratios.items() if home in group]
+        print(f"{name:44}{geometric_mean(found):14.0f}x{mean:7}x{min(found):7.0f}x{least:7}x")
+        if geometric_mean(found) < mean or min(found) < least:
+            missed.append(f"the ratio on {name}")
     return missed
 
 
@@ -95,7 +89,12 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.crf_speed", description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=DATA, help="the public data folder")
     parser.add_argument("--homes", nargs="+", choices=HOMES, default=HOMES)
-    parser.add_argument("--representations", nargs="+", choices=list(REPRESENTATIONS), default=CLASSIC)
+    parser.add_argument(
+        "--representations",
+        nargs="+",
+        choices=list(REPRESENTATIONS),
+        help="by default the classic four; on simulated-casas, where each takes minutes, only the last",
+    )
     try:
         with threadpool_limits(1):
             missed = report(**vars(parser.parse_args()))

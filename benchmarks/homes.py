@@ -14,8 +14,10 @@ PUBLIC = {f"kasteren-{house.lower()}": f"kasteren/2011-benchmark/house{house}" f
     "mit-2": "mit/subject2",
     "aras-a": "aras/house-a.zip",  # its first resident
 }
-# Many sensors and activities, and many distinct vectors in short runs.
-SIMULATED = {"simulated-busy": lambda: adlbench.simulate(14, 70, 23, rate=3)}
+SIMULATED = {
+    "simulated-busy": lambda: adlbench.simulate(14, 70, 23, rate=3),  # many distinct vectors in short runs
+    "simulated-casas": lambda: adlbench.simulate(120, 100, 12, rate=52),  # two million ons and offs
+}
 HOMES = [*PUBLIC, *SIMULATED]
 
 
