@@ -3,8 +3,14 @@ from django.db import models
 
 
 class User(AbstractUser):
-    """`is_staff` makes an operator. `email` holds only an address that has been confirmed."""
+    """`email` holds only an address that has been confirmed."""
 
+    is_active = models.BooleanField(
+        "active", default=True, help_text="Switched off, it cannot sign in and its tokens do not work."
+    )
+    is_staff = models.BooleanField(
+        "operator", default=False, help_text="May use the admin, on everyone's things."
+    )
     unconfirmed_email = models.EmailField(blank=True)
     # In place of the site's limits.
     storage_limit_mb = models.PositiveIntegerField("storage limit (MB)", null=True, blank=True)

@@ -14,6 +14,7 @@ from benchmark_site.conflicts import Conflict
 from benchmark_site.live import times
 from benchmark_site.live.batches import read_name
 from benchmark_site.live.models import UNKNOWN, Annotation, LiveHome
+from benchmark_site.operations import limits
 
 ANNOTATIONS = Limit(1_000, "annotations in a request")
 
@@ -73,8 +74,11 @@ def start(home: LiveHome, activity: str, time: Any = None) -> Annotation:
     """Others go on running, as sleep does during a visit to the toilet."""
     home.lock()
     [activity] = _activities(home, [activity])
-    running = home.annotations.filter(activity=activity, end=None).first()
-    return running or home.annotations.get_or_create(activity=activity, start=_when(home, time))[0]
+    if running := home.annotations.filter(activity=activity, end=None).first():
+        return running
+    annotation, new = home.annotations.get_or_create(activity=activity, start=_when(home, time))
+    limits.charge_annotations(home, int(new))
+    return annotation
 
 
 @transaction.atomic
@@ -111,6 +115,8 @@ def add(home: LiveHome, rows: list[dict[str, Any]]) -> list[Annotation]:
         except InputError as error:
             raise InputError(f"Annotation {position + 1} ({name}): {error}") from None
         found[name, first] = Annotation(home=home, activity=name, start=first, end=last)
+    had = home.annotations.filter(start__in=[first for _, first in found]).values_list("activity", "start")
+    limits.charge_annotations(home, len(found.keys() - set(had)))
     return Annotation.objects.bulk_create(
         found.values(),
         update_conflicts=True,
@@ -124,6 +130,7 @@ def delete(home: LiveHome, pk: int) -> Annotation:
     home.lock()
     annotation = get_object_or_404(home.annotations, pk=pk)
     annotation.delete()
+    limits.charge_annotations(home, -1)
     return annotation
 
 

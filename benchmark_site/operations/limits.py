@@ -22,7 +22,7 @@ from benchmark_site.operations.models import KINDS, Charge, charge
 from benchmark_site.recognisers.models import FittedModel, Labelling
 
 MB = 1024**2
-EVENT_BYTES = 150  # a live event's row, with its entries in three indexes
+ROW_BYTES = 150  # about a live event or annotation, with its entries in the indexes
 
 
 class OverLimit(Conflict):
@@ -98,9 +98,8 @@ def check_storage(owner_id: int | None, more: int = 0) -> None:
     if stored + more > allowed:
         raise OverLimit(
             f"There is no room for that: the storage limit of {User.objects.get(pk=owner_id)} is "
-            f"{filesizeformat(allowed)}, and it would be passed by at least "
-            f"{filesizeformat(stored + more - allowed)}. Delete datasets, entries, models or live homes, or "
-            "ask the site's operator for more."
+            f"{filesizeformat(allowed)}. The account's page shows what fills it. Delete something, or ask "
+            "the site's operator for more."
         )
 
 
@@ -130,4 +129,11 @@ def charge_events(home: LiveHome, count: int) -> None:
             f"{filesizeformat(allowed)} of storage. Send it again once there is room."
         )
     if count:
-        charge(home, home.owner_id, count * EVENT_BYTES)
+        charge(home, home.owner_id, count * ROW_BYTES)
+
+
+def charge_annotations(home: LiveHome, count: int) -> None:
+    """`count` is negative for those that were deleted."""
+    charge(home, home.owner_id, count * ROW_BYTES)
+    if count > 0:
+        check_storage(home.owner_id)

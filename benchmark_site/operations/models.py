@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import models
+from django.db.models.functions import Greatest
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
@@ -13,7 +14,7 @@ KINDS = {
     "entry": "Predictions",
     "fittedmodel": "Fitted models",
     "labelling": "Labellings",
-    "livehome": "Live events",
+    "livehome": "Live homes",
 }
 
 
@@ -42,8 +43,10 @@ def charge(thing: models.Model, owner_id: int | None, size: int, replacing: bool
     if owner_id is None:
         return
     key = {f"{thing._meta.model_name}_id": thing.pk}
-    if not Charge.objects.filter(**key).update(size=size if replacing else models.F("size") + size):
-        Charge.objects.create(owner_id=owner_id, size=size, **key)
+    if not Charge.objects.filter(**key).update(
+        size=size if replacing else Greatest(models.F("size") + size, 0)
+    ):
+        Charge.objects.create(owner_id=owner_id, size=max(size, 0), **key)
 
 
 @receiver(post_save, sender="benchmarks.Entry")

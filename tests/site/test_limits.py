@@ -15,7 +15,7 @@ from benchmark_site.datasets import lifecycle
 from benchmark_site.datasets.models import Upload
 from benchmark_site.datasets.uploads import start_upload
 from benchmark_site.jobs.models import Job
-from benchmark_site.live import homes
+from benchmark_site.live import annotations, homes
 from benchmark_site.live.models import Event
 from benchmark_site.operations import limits
 from benchmark_site.operations.models import Charge
@@ -24,9 +24,10 @@ from benchmark_site.recognisers import services as recognisers
 from benchmark_site.submissions.services import submit, withdraw
 from tests.homes import csv_files
 from tests.jobs import drain
-from tests.site.live_steps import clock, gateway  # noqa: F401
+from tests.site import live_steps
 
 pytestmark = pytest.mark.usefixtures("_commits_at_once")
+clock, gateway = live_steps.clock, live_steps.gateway
 JSON = {"content_type": "application/json"}
 
 
@@ -82,7 +83,7 @@ def test_usage_is_the_size_of_the_files_through_every_change(owner, home, visit,
     fitted = recognisers.use(owner, run)
     labellings.label_dataset(fitted, challenge.datasets.get())
     agrees()
-    assert [kind for kind, size in limits.stored_by_kind(owner.pk).items() if not size] == ["Live events"]
+    assert [kind for kind, size in limits.stored_by_kind(owner.pk).items() if not size] == ["Live homes"]
     fitted.update(status="failed")
     recognisers.retry(recognisers.lock(fitted.pk))
     agrees()
@@ -171,7 +172,7 @@ def test_what_turns_out_too_large_leaves_nothing_behind(owner, dataset, benchmar
 
 def test_a_full_live_home_keeps_all_that_it_acknowledged_and_vouches_for_no_more(
     owner, gateway, clock, visit
-):  # noqa: F811
+):
     filler = leave_room(owner, 1)
     assert gateway.post(("door", 1), ("tap", 1)).json()["stored"] == 2
     heard = list(gateway.home.stretches.values_list("start", "end"))
@@ -189,9 +190,22 @@ def test_a_full_live_home_keeps_all_that_it_acknowledged_and_vouches_for_no_more
     filler.delete()
     for _ in range(2):
         assert gateway.post(("door", 0)).status_code == 200
-    assert stored(owner) == 3 * limits.EVENT_BYTES
+    assert stored(owner) == 3 * limits.ROW_BYTES
     homes.delete(gateway.home)
     assert stored(owner) == 0
+
+
+def test_annotations_are_charged_once_each(owner, gateway):
+    home, nap = gateway.home, {"activity": "Nap", "start": "2024-06-09T13:00", "end": "2024-06-09T14:00"}
+    for _ in range(2):
+        annotations.add(home, [nap, nap | {"activity": "Read"}])
+        running = annotations.start(home, "Cook")
+    assert stored(owner) == 3 * limits.ROW_BYTES
+    leave_room(owner, 0)
+    with pytest.raises(limits.OverLimit):
+        annotations.start(home, "Eat")
+    annotations.delete(home, running.pk)
+    assert annotations.start(home, "Eat").activity == "Eat"
 
 
 def test_a_user_sees_their_own_usage(owner, outsider, dataset, visit, settings):

@@ -51,15 +51,15 @@ class Migration(migrations.Migration):
                     "is_staff",
                     models.BooleanField(
                         default=False,
-                        help_text="Designates whether the user can log into this admin site.",
-                        verbose_name="staff status",
+                        help_text="May use the admin, on everyone's things.",
+                        verbose_name="operator",
                     ),
                 ),
                 (
                     "is_active",
                     models.BooleanField(
                         default=True,
-                        help_text="Designates whether this user should be treated as active. Unselect this instead of deleting accounts.",
+                        help_text="Switched off, it cannot sign in and its tokens do not work.",
                         verbose_name="active",
                     ),
                 ),

@@ -10,15 +10,14 @@ from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse_lazy
 
 
 class Site(admin.AdminSite):
     """It has no form of its own for a password, since only the site's forms are throttled."""
 
     site_header = site_title = "ADLBench admin"
+    enable_nav_sidebar = False
     index_title = "Accounts and work"
-    site_url = reverse_lazy("status")
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         guarded = super().admin_view(view, cacheable)
@@ -47,7 +46,7 @@ class Managed(admin.ModelAdmin):
     """Any operator may look, and nobody may change. Django's permissions play no part."""
 
     show_full_result_count = False
-    ordering: Any = ["-pk"]
+    ordering = ["-pk"]
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

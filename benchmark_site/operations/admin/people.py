@@ -48,8 +48,6 @@ class Users(Removable, UserAdmin):
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         wording = {
             "email": {"help_text": "Reset links go here at once, so give only one that you know is theirs."},
-            "is_active": {"help_text": "Switched off, it cannot sign in and its tokens do not work."},
-            "is_staff": {"label": "Operator", "help_text": "May use these pages, on everyone's things."},
             "storage_limit_mb": {"help_text": f"Empty: the site's {settings.USER_STORAGE_MB:,} MB."},
             "job_limit": {"help_text": f"Empty: the site's {settings.USER_JOBS:,}."},
         }
@@ -80,9 +78,10 @@ class Users(Removable, UserAdmin):
 
     @admin.action(description="Switch off selected users")
     def switch_off(self, request: HttpRequest, users: QuerySet[User]) -> None:
-        if request.user in users:
+        own = request.user.get_username()
+        if users.filter(username=own).exists():
             messages.warning(request, "Your own account stays on.")
-        self._switch(request, users.exclude(username=request.user.get_username()), False)
+        self._switch(request, users.exclude(username=own), False)
 
     def _switch(self, request: HttpRequest, users: QuerySet[User], active: bool) -> None:
         word, changed = "on" if active else "off", list(users.exclude(is_active=active))
@@ -113,7 +112,8 @@ class Users(Removable, UserAdmin):
 
 @admin.register(Token, site=site)
 class Tokens(Removable):
-    list_display = fields = ["name", "owner", "created_at", "last_used_at"]
+    list_display = ["name", "owner", "created_at", "last_used_at"]
+    fields = ["name", "owner", "created_at", "last_used_at"]
     search_fields = ["name", "owner__username"]
 
     def remove(self, token: Token) -> None:

@@ -29,7 +29,7 @@ def cancel(page: admin.ModelAdmin, request: HttpRequest, things: QuerySet[Any]) 
 @admin.register(Dataset, site=site)
 class Datasets(Removable):
     list_display = ["name", "owner", "visibility", "archived", "version", "created_at"]
-    fields = [*list_display, "upload", "folder"]
+    fields = ["name", "owner", "visibility", "archived", "version", "created_at", "upload", "folder"]
     list_filter = ["visibility", "archived"]
     list_select_related = ["owner"]
     search_fields = ["name", "owner__username"]
@@ -67,7 +67,17 @@ class Uploads(Removable):
 @admin.register(Entry, site=site)
 class Entries(Removable):
     list_display = ["name", "owner", "dataset", "status", "folds_done", "created_at"]
-    fields = [*list_display, "benchmark", "error", "seconds", "finished_at", "folder"]
+    fields = [
+        "name",
+        "owner",
+        "dataset",
+        "benchmark",
+        "status",
+        "error",
+        "created_at",
+        "finished_at",
+        "folder",
+    ]
     list_filter = ["status"]
     list_select_related = ["owner", "benchmark__dataset"]
     search_fields = ["name", "owner__username", "benchmark__dataset__name"]
@@ -83,7 +93,7 @@ class Entries(Removable):
 @admin.register(Job, site=site)
 class Jobs(Managed):
     list_display = ["__str__", "queue", "owner", "kind", "subject", "attempts", "created_at", "claimed_at"]
-    fields = [*list_display[1:], "folds", "worker"]
+    fields = ["queue", "owner", "kind", "subject", "folds", "attempts", "created_at", "claimed_at", "worker"]
     list_filter = ["queue"]
     list_select_related = ["owner", *KINDS, "labelling__dataset", "labelling__upload"]
     search_fields = ["owner__username"]
