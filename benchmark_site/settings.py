@@ -15,6 +15,15 @@ from benchmark_site.kernel_cache import prepare_kernel_cache
 from benchmark_site.logs import hide_secrets
 
 env = environ.Env()
+
+
+def whole_number(name: str, default: int) -> int:
+    given = env.str(name, "").strip() or str(default)
+    if not given.isdecimal():
+        raise InputError(f"{name} must be a whole number, not {given!r}")
+    return int(given)
+
+
 PACKAGE = Path(__file__).parent
 DATA_DIR = data_folder()
 prepare_kernel_cache()
@@ -22,14 +31,14 @@ prepare_kernel_cache()
 DEBUG = env.bool("ADLBENCH_DEBUG", False)
 SECRET_KEY = env.str("ADLBENCH_SECRET_KEY", "") or generated_secret_key(DATA_DIR)
 REDIS_URL = env.str("REDIS_URL", "")
-JOB_SECONDS = env.int("ADLBENCH_JOB_SECONDS", 3600)  # the other time limits follow from it
-WORKER_MEMORY_MB = env.int("ADLBENCH_WORKER_MEMORY_MB", 0)  # 0: only the machine's own limit
+JOB_SECONDS = whole_number("ADLBENCH_JOB_SECONDS", 3600)  # the other time limits follow from it
+WORKER_MEMORY_MB = whole_number("ADLBENCH_WORKER_MEMORY_MB", 0)  # 0: only the machine's own limit
 
 SITE_URL = env.str("ADLBENCH_URL", "").lower().rstrip("/")
 if SITE_URL and not re.fullmatch(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?", SITE_URL):
     raise InputError("ADLBENCH_URL must be a scheme and a host with no path, such as https://adl.example.org")
 HTTPS = SITE_URL.startswith("https:")
-PROXIES = env.int("ADLBENCH_PROXIES", int(HTTPS))
+PROXIES = whole_number("ADLBENCH_PROXIES", int(HTTPS))
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 if SITE_URL:
     ALLOWED_HOSTS = [split_domain_port(SITE_URL.partition("//")[2])[0]]
@@ -124,7 +133,9 @@ else:
     PATIENCE = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 30_000}
     DATABASES["default"]["OPTIONS"] = PATIENCE | DATABASES["default"].get("OPTIONS", {})
 
-REQUESTS_PER_MINUTE = env.int("ADLBENCH_REQUESTS_PER_MINUTE", 3000)  # over REST, for a token or an address
+REQUESTS_PER_MINUTE = whole_number(
+    "ADLBENCH_REQUESTS_PER_MINUTE", 3000
+)  # over REST, for a token or an address
 NINJA_PAGINATION_CLASS = "benchmark_site.api.limits.Paging"
 IN_MEMORY = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}}
 IN_REDIS = {

@@ -128,7 +128,10 @@ def own_postgresql():
 
 @contextmanager
 def own_s3():
-    """SeaweedFS with an empty bucket. `env` has the site's settings for it, and `files()` lists it."""
+    """SeaweedFS with an empty bucket. `env` has the site's settings for it, and `files()` lists it.
+
+    It holds writes up until it is 15 s old.
+    """
     import boto3
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, ClientError
@@ -178,7 +181,13 @@ def own_s3():
             "s3.port.iceberg": 0,
             "s3.config": f"{folder}/people.json",
         }
-        command = [weed, "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+        command = [
+            weed,
+            "-logtostderr",
+            "server",
+            "-s3",
+            *(f"-{name}={value}" for name, value in options.items()),
+        ]
         store = Service(url, command, answers, signal.SIGKILL, cwd=folder)
         store.client = client
         store.files = lambda: [
