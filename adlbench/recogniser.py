@@ -60,11 +60,13 @@ class Recogniser:
         end: int | None = None,
         *,
         probabilities: bool = True,
+        skip_before: int | None = None,
     ) -> Labelling:
         """Label the slices that cover [start, end), in milliseconds. The recording's labels are not read.
 
         By default that is its periods or, if it has none, the time of its readings less any gap of over
-        24 h. Earlier readings set the sensors' opening states.
+        24 h. Earlier readings set the sensors' opening states. Sequences whose slices all start before
+        `skip_before` only feed the features of later ones.
         """
         positions = match_sensors(recording.sensors, self.sensors)
         theirs, ours = display_names(recording.sensors), display_names(self.sensors)
@@ -83,6 +85,8 @@ class Recogniser:
         timeline, spans = lay_out(as_fitted, periods, self.protocol)
         features = REPRESENTATIONS.find(self.method.representation).compute(timeline)
         sequences = [Sequence(features[s.slices], timeline, s.slices, s.tag, s.day) for s in spans]
+        if skip_before is not None:
+            sequences = [each for each in sequences if each.times[-1] >= skip_before] or sequences[-1:]
         with _predicting:
             try:
                 predicted = self.model.predict(sequences)
@@ -91,7 +95,7 @@ class Recogniser:
                 self.model.setting.memo.clear()
         heard = set(readings["sensor"].unique())
         return Labelling(
-            timeline.starts,
+            np.concatenate([each.times for each in sequences]),
             timeline.length,
             np.concatenate(predicted),
             None if shares is None else np.concatenate(shares),

@@ -17,7 +17,7 @@ from adlbench.clock import DAY, SECOND, wall_clock
 from adlbench.errors import InputError
 from adlbench.periods import parse_time, periods_of
 from adlbench.protocols.unlabelled import periods_to_label
-from adlbench.readers.zones import _to_utc
+from adlbench.readers.zones import to_utc
 from adlbench.recording import Recording, display_names
 
 BATCH, ANNOTATIONS_AT_ONCE = 2_000, 500
@@ -63,7 +63,7 @@ def script(
         if recording.zone and live_at is None:
             return pl.Series(times)
         wall = pl.DataFrame({"time": wall_clock(times, recording.zone) + shift})
-        return wall.select(_to_utc(pl.col("time"), zone)).to_series()
+        return wall.select(to_utc(pl.col("time"), zone)).to_series()
 
     def moved(table: pl.DataFrame, *columns: str) -> pl.DataFrame:
         return table.with_columns(placed(table[name].to_numpy()).alias(name) for name in columns)

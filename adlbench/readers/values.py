@@ -17,14 +17,14 @@ _OFF = (
     "falsch nein uit dicht onwaar nee faux non fermé falso cerrado"
 )
 STATES: Mapping[str, float] = dict.fromkeys(_ON.split(), 1.0) | dict.fromkeys(_OFF.split(), 0.0)
-_NO_VALUE = r"(?i)^(|-+|\?|#.*|n/?a|nan|[+-]?inf(inity)?|null|none|unknown|unavailable|error)$"
+NO_VALUE = r"(?i)^(|-+|\?|#.*|n/?a|nan|[+-]?inf(inity)?|null|none|unknown|unavailable|error)$"
 
 
 def unknown_words(texts: pl.Series) -> pl.Series:
     """The distinct texts that are no number, no known state and no way of saying that there is no value."""
     known = pl.coalesce(_state(STATES), _number(".", ","), _number(",", ".")).is_not_null()
     distinct = texts.unique().drop_nulls().to_frame("text")
-    return distinct.filter(~known, ~pl.col("text").str.contains(_NO_VALUE)).to_series()
+    return distinct.filter(~known, ~pl.col("text").str.contains(NO_VALUE)).to_series()
 
 
 def _state(states: Mapping[str, float]) -> pl.Expr:

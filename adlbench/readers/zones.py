@@ -34,7 +34,7 @@ def settle(parts: list[Part], context: Context) -> str | None:
         if zone and not ("utc" in table.columns and table["utc"].all()):
             is_utc = pl.col("utc") if "utc" in table.columns else pl.lit(False)
             table = table.with_columns(
-                pl.when(is_utc).then(name).otherwise(_to_utc(pl.col(name), zone))
+                pl.when(is_utc).then(name).otherwise(to_utc(pl.col(name), zone))
                 for name in (kind.start, "end")
             )
             part.note(REPAIRED, f"times without an offset are read as the clock in {zone}")
@@ -75,10 +75,10 @@ def place_repeated_hour(part: Part, table: pl.DataFrame, context: Context) -> pl
     crosses = _twice(end, zone) & (second | (twice & inverted))
     moved = (second | crosses).fill_null(False)
     part.note_rows(table.filter(moved), REPAIRED, pl.lit("it is read as after the clocks went back"))
-    times = {name: pl.when(second).then(_placed(start, zone, "latest")).otherwise(_to_utc(start, zone))}
+    times = {name: pl.when(second).then(_placed(start, zone, "latest")).otherwise(to_utc(start, zone))}
     if "end" in table.columns:
         times["end"] = (
-            pl.when(crosses).then(_placed(end, zone, "latest")).otherwise(_to_utc(pl.col("end"), zone))
+            pl.when(crosses).then(_placed(end, zone, "latest")).otherwise(to_utc(pl.col("end"), zone))
         )
         times["repair"] = pl.when(~moved).then("repair")
     part.note(REPAIRED, f"times without an offset are read as the clock in {zone}")
@@ -94,7 +94,7 @@ def _twice(wall: pl.Expr, zone: str) -> pl.Expr:
     return _placed(wall, zone) != _placed(wall, zone, "latest")
 
 
-def _to_utc(time: pl.Expr, zone: str) -> pl.Expr:
+def to_utc(time: pl.Expr, zone: str) -> pl.Expr:
     # A time in the hour that the clocks skipped goes to the moment of the change, which keeps the order.
     hour = time // HOUR * HOUR
     return pl.coalesce(_placed(wall, zone) for wall in (time, hour + HOUR, hour + 25 * HOUR))

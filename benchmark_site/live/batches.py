@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from adlbench.errors import InputError
 from adlbench.readers.limits import NAME_LENGTH, Limit
-from adlbench.readers.values import _NO_VALUE, STATES
+from adlbench.readers.values import NO_VALUE, STATES
 from benchmark_site.live.times import read_time
 from benchmark_site.text import clean_line
 
@@ -48,7 +48,7 @@ def _value(given: Any, sensor: str) -> float | None:
     if isinstance(given, str) and len(given) < 100:
         if (word := re.sub(r"[\s_-]", "", given.lower())) in STATES:
             return STATES[word]
-        if re.match(_NO_VALUE, given.strip()):
+        if re.match(NO_VALUE, given.strip()):
             return None
     if given is None:
         return None

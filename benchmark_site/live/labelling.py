@@ -129,7 +129,8 @@ class Labeller:
         readings = self._readings(lead, start, end + self.length, origin)
         if readings.is_empty():  # a recording needs one; this one lies beyond what an online model sees
             readings = pl.DataFrame({"sensor": [self.known[0].name], "time": [end + LEAD], "value": [0.0]})
-        labelling = self.recogniser.label(history.recording(self.home, self.known, readings), lead, end)
+        recording = history.recording(self.home, self.known, readings)
+        labelling = self.recogniser.label(recording, lead, end, skip_before=start)
         slices = np.zeros(len(labelling.starts), SLICE)
         slices["start"], slices["label"] = labelling.starts, labelling.predicted
         shares = labelling.probabilities

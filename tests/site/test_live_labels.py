@@ -160,9 +160,9 @@ def test_an_event_that_comes_while_a_day_is_labelled_is_not_missed(use, gateway,
     gateway.post(*((sensor, value, time) for time, sensor, value in events[:2]), since=events[0][0])
     label = Recogniser.label
 
-    def interrupted(*arguments):
+    def interrupted(*arguments, **options):
         gateway.post((other, 1, events[2][0]))
-        return label(*arguments)
+        return label(*arguments, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(Recogniser, "label", interrupted)
