@@ -64,7 +64,7 @@ MODELS: "Registry[type[Model[Any]]]" = Registry(
         "crf": "adlbench.models.crf.model:ConditionalRandomField",
         "crfsuite": "adlbench.models.crfsuite:Crfsuite",
         "hsmm": "adlbench.models.hsmm:HiddenSemiMarkovModel",
-        "timing": "adlbench.models.timing:Timing",
+        "timing": "adlbench.models.timing.model:Timing",
         "logistic": "adlbench.models.baselines:Logistic",
         "svm": "adlbench.models.baselines:SupportVectorMachine",
         "forest": "adlbench.models.baselines:RandomForest",

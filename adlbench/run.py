@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from adlbench.arrays import Floats, Ints, Labels
+from adlbench.arrays import Features, Floats, Ints, Labels
 from adlbench.errors import TrainingError
 from adlbench.method import Method
 from adlbench.metrics import confusion
@@ -15,7 +15,8 @@ from adlbench.models.base import Setting
 from adlbench.models.tuning import build, candidates
 from adlbench.protocols import Task
 from adlbench.registry import MODELS, REPRESENTATIONS
-from adlbench.timeline import Sequence
+from adlbench.timeline import Sequence, Timeline
+from adlbench.timing_features import Packable
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +40,20 @@ def count_by_day(task: Task, spans: Iterable[int], predictions: Iterable[Labels]
     return counts
 
 
+def features_for(method: Method, timeline: Timeline) -> Features:
+    representation = REPRESENTATIONS.find(method.representation)
+    if isinstance(representation, Packable) and MODELS.find(method.model).takes_bytes:
+        return representation.packed(timeline)
+    return representation.compute(timeline)
+
+
 class Run:
     def __init__(self, task: Task, method: Method) -> None:
         self.task, self.method = task, method
         self.model_class = MODELS.find(method.model)
         self.choices = candidates(self.model_class, method.parameters, method.model)
         self.setting = Setting(task.classes, method.online, method.seed, task.protocol.ranking_metric)
-        features = REPRESENTATIONS.find(method.representation).compute(task.timeline)
+        features = features_for(method, task.timeline)
         self.sequences = [
             Sequence(features[s.slices], task.timeline, s.slices, s.tag, s.day) for s in task.spans
         ]
@@ -61,8 +69,9 @@ class Run:
             day = self.task.days[self.task.spans[test[0]].day]
             raise TrainingError(f"fold {index + 1} ({day}): {error}") from error
         held_out = [self.sequences[i] for i in test]
-        predicted = model.predict(held_out)
-        shares = model.probabilities(held_out) if probabilities else None
+        predicted, shares = (
+            model.predict_with_probabilities(held_out) if probabilities else (model.predict(held_out), None)
+        )
         return FoldResult(
             index,
             np.concatenate([sequence.times for sequence in held_out]),

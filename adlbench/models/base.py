@@ -38,6 +38,7 @@ class Model(ABC, Generic[P]):
     online_representation: ClassVar[str | None] = None  # for a model whose default looks ahead
     modes: ClassVar[frozenset[Mode]] = frozenset({"offline", "online"})
     uses_features: ClassVar[bool] = True  # if not, it keeps to its default, and a grid runs it once
+    takes_bytes: ClassVar[bool] = False  # in place of real features, from a representation that can pack them
     releases_gil: ClassVar[bool] = True  # so that threads, not processes, can share its folds
 
     def __init__(self, parameters: P, setting: Setting) -> None:
@@ -60,6 +61,12 @@ class Model(ABC, Generic[P]):
     def probabilities(self, sequences: list[Sequence]) -> list[Floats] | None:
         """(slices, classes) for each sequence, or None from a model that has none."""
         return None
+
+    def predict_with_probabilities(
+        self, sequences: list[Sequence]
+    ) -> tuple[list[Labels], list[Floats] | None]:
+        """Both at once. A model overrides this where they share costly work."""
+        return self.predict(sequences), self.probabilities(sequences)
 
     def widen(self, probabilities: Floats, seen: Labels) -> Floats:
         """Spread columns for the classes seen in training over all classes; the others get 0."""

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from adlbench.arrays import Features, Floats, Ints, Labels
 from adlbench.errors import TrainingError
+from adlbench.models import decoders
 from adlbench.models.base import Model
 from adlbench.models.chain import ChainModel
 from adlbench.models.counts import count_transitions, log_shares
@@ -114,10 +115,11 @@ class SliceWise(ChainModel[S]):
     def _posterior(self, sequence: Sequence) -> Floats:
         return self._by_runs(self.posterior, sequence) if len(self.seen) > 1 else np.ones((len(sequence), 1))
 
+    def _emission(self, posterior: Floats) -> Floats:
+        return np.ascontiguousarray(np.log(np.maximum(posterior, LEAST_PROBABILITY)) - self.log_prior)
+
     def log_emission(self, sequence: Sequence) -> Floats:
-        return np.ascontiguousarray(
-            np.log(np.maximum(self._posterior(sequence), LEAST_PROBABILITY)) - self.log_prior
-        )
+        return self._emission(self._posterior(sequence))
 
     def predict(self, sequences: list[Sequence]) -> list[Labels]:
         if self.parameters.hmm or len(self.seen) == 1:
@@ -125,9 +127,23 @@ class SliceWise(ChainModel[S]):
         return [self.seen[self._by_runs(self.decide, each)] for each in sequences]
 
     def probabilities(self, sequences: list[Sequence]) -> list[Floats]:
-        if self.parameters.hmm:
-            return super().probabilities(sequences)
-        return [self.widen(self._posterior(each), self.seen) for each in sequences]
+        return self.predict_with_probabilities(sequences)[1]
+
+    def predict_with_probabilities(self, sequences: list[Sequence]) -> tuple[list[Labels], list[Floats]]:
+        judged = [self._judge(each) for each in sequences]
+        return [self.seen[y] for y, _ in judged], [self.widen(shares, self.seen) for _, shares in judged]
+
+    def _judge(self, sequence: Sequence) -> tuple[Ints, Floats]:
+        posterior = self._posterior(sequence)
+        if not self.parameters.hmm:
+            # An SVM's own decision can differ from its calibrated probabilities.
+            decides = type(self).decide is not SliceWise.decide and len(self.seen) > 1
+            return self._by_runs(self.decide, sequence) if decides else posterior.argmax(axis=1), posterior
+        chain = self.log_start, self.log_transition, self._emission(posterior)
+        if self.setting.online:
+            scores = decoders.log_filtered(*chain)
+            return scores.argmax(axis=1), decoders.normalise(scores)
+        return decoders.viterbi(*chain), decoders.normalise(decoders.log_smoothed(*chain))
 
 
 def converged(estimator: Any, features: Floats, labels: Labels, weights: Floats) -> Any:
