@@ -1,8 +1,9 @@
 """Newton boosting of the softmax loss, with oblivious trees on random cuts.
 
-All nodes at one depth of an oblivious tree share a cut, so a row's leaf is a few comparisons of whole columns.
+All nodes at one depth of an oblivious tree share a cut, so finding leaves is comparing whole columns.
 A tree is grown on rows drawn by the size of their gradient, which soon leaves out nearly all of them.
 """
+# ruff: noqa: NPY002 (in a kernel, np.random is Numba's generator, which each thread has to itself)
 
 from typing import NamedTuple
 

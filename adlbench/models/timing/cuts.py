@@ -3,6 +3,7 @@
 A split tries one cut in each of `WIDTH` adjacent columns, which costs a row a few vector instructions. The
 columns are shuffled beforehand, so adjacent ones are a random choice.
 """
+# ruff: noqa: NPY002 (in a kernel, np.random is Numba's generator, which each thread has to itself)
 
 from typing import NamedTuple
 
@@ -41,7 +42,7 @@ def cell(cells: Features, row: int, offset: int, f: int) -> int:
 
 @njit(cache=True, nogil=True)
 def draw_cuts(cells: Features, rows: Ints, offset: int, noise: Floats, work: Features) -> None:
-    """Fill `work` (3, WIDTH) with a uniform cut in each column's range over the rows, its low and its high."""
+    """Fill `work` (3, WIDTH) with a uniform cut in each column's range over the rows, and that range."""
     for f in range(WIDTH):
         work[1, f], work[2, f] = 255, 0
     for row in rows:

@@ -1,4 +1,5 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel 2006), grown until each leaf has one class."""
+# ruff: noqa: NPY002 (in a kernel, np.random is Numba's generator, which each thread has to itself)
 
 import numpy as np
 from numba import njit
