@@ -1,13 +1,12 @@
 """The client's address, when requests come through proxies."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-View = Callable[[HttpRequest], HttpResponse]
+from benchmark_site.pages import View
 
 
 def find_client(respond: View) -> View:

@@ -1,13 +1,10 @@
 """Django limits form fields but not files, and would write all of a huge upload to disk first."""
 
-from collections.abc import Callable
-
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from benchmark_site.api.errors import error_response
-
-View = Callable[[HttpRequest], HttpResponse]
+from benchmark_site.pages import View
 
 
 def refuse_oversized_requests(respond: View) -> View:

@@ -11,7 +11,7 @@ import secrets
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from graphlib import TopologicalSorter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,10 +41,11 @@ class Stack(Site):
         self.services = json.loads(compose_config(folder, SECRETS | variables).stdout)["services"]
         self.ports = dict(zip(["8000", "5432", "6379"], map(str, free_ports(3)), strict=True))
         self.url = f"http://127.0.0.1:{self.ports['8000']}"
-        self.exits, self.own_volumes, self.processes = exits, own_volumes, {}
+        self.own_volumes, self.processes = own_volumes, {}
         self.path = f"{Path(sys.executable).parent}:{postgresql_programs()}:{os.environ['PATH']}"
         program("redis-server")
         self.database = Path(exits.enter_context(TemporaryDirectory()))  # where its account can reach
+        exits.callback(self.down)
         self.env = self.environment("site")
         self.postgresql = SimpleNamespace(url=self.env["DATABASE_URL"])
 
@@ -77,7 +78,6 @@ class Stack(Site):
         with (self.folder / f"{name}.log").open("a") as log:
             process = subprocess.Popen(command, stdout=log, stderr=log, start_new_session=True, **options)
         self.processes[name] = process
-        self.exits.callback(_end, process)
 
     def _initdb(self, options):
         env, data = options["env"], self.database / "data"
@@ -117,10 +117,18 @@ class Stack(Site):
             if "healthcheck" in service:
                 self.wait_until_healthy(name)
 
-    def stop_service(self, name):
+    def stop_services(self, *names):
         """As Docker does, with SIGTERM to the first process alone."""
-        self.processes[name].terminate()
-        return self.processes[name].wait(60)
+        for name in names:
+            self.processes[name].terminate()
+        return [self.processes[name].wait(60) for name in names]
+
+    def down(self):
+        """Children end with their supervisor or its group. PostgreSQL has shared memory to give back."""
+        for name, process in reversed(self.processes.items()):
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGQUIT if name == "postgres" else signal.SIGKILL)
+                process.wait()
 
     def said(self, name):
         return (self.folder / f"{name}.log").read_text()
@@ -128,16 +136,6 @@ class Stack(Site):
     @property
     def output(self):
         return "".join(self.said(name) for name in self.processes if "build" in self.services[name])
-
-
-def _end(process):
-    if process.poll() is None:
-        process.send_signal(signal.SIGINT)  # on which all of them end without waiting for clients
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(15)
-    if process.poll() is None:
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 @contextmanager

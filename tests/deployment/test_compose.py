@@ -1,6 +1,7 @@
 """docker-compose.yml: what it declares, and its commands at work with nothing but the secrets set."""
 
 import json
+import os
 import re
 
 import httpx
@@ -73,7 +74,7 @@ def test_redis_keeps_all_that_it_is_given_and_wants_its_password(stack):
 
 
 def test_without_redis_the_site_is_not_ready_but_its_pages_and_signing_up_work(stack):
-    assert stack.stop_service("redis") == 0
+    assert stack.stop_services("redis") == [0]
     assert not stack.healthy("redis")
     assert not stack.healthy("site")
     with httpx.Client(base_url=stack.url, trust_env=False, timeout=60) as web:
@@ -86,8 +87,12 @@ def test_without_redis_the_site_is_not_ready_but_its_pages_and_signing_up_work(s
     stack.wait_until_healthy("site")
 
 
-def test_each_service_stops_cleanly_on_dockers_signal(stack):
+def test_each_service_stops_cleanly_on_dockers_signal_and_is_then_unhealthy(stack):
     """It is the last to use the stack."""
-    assert [stack.stop_service(name) for name in ("worker", "importer", "sweep", "site")] == [0] * 4
+    names = ("worker", "importer", "sweep", "site")
+    assert stack.stop_services(*names) == [0] * 4
+    for pulse in stack.folder.glob("tmp-of-*/pulse"):
+        os.utime(pulse, (0, pulse.stat().st_mtime - 60))
+    assert [name for name in names if stack.healthy(name)] == []
     assert stack.rows("SELECT id FROM jobs_worker") == []
     assert stack.rows("SELECT id FROM jobs_job WHERE token IS NOT NULL") == []

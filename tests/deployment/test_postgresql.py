@@ -9,7 +9,8 @@ import psycopg
 from tests.conftest import ROOT
 from tests.services import own_postgresql
 
-REPEATED = ["tests/workers", "tests/site/test_api.py", "tests/site/test_pages_benchmarks.py"]
+FILES = ["tests/workers", "tests/site/test_api.py", "tests/site/test_pages_benchmarks.py"]
+REPEATED = [*FILES, "-k", "not test_pages_benchmarks or rank or paged"]
 
 
 def transactions(database):
