@@ -1,15 +1,14 @@
 """An operator's day, on a phone, on a site with closed sign-up and a mail server."""
 
-import subprocess
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.live import live_site
+from tests.live import Site
 from tests.mail import own_mail_server
+from tests.web import PASSWORD, web_servers
 
-FIRST, SECOND = "a long first password", "a long second password"
+SECOND = "a long second password"
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +19,10 @@ def site(tmp_path_factory):
             "EMAIL_URL": f"smtp://127.0.0.1:{mail.port}",
             "ADLBENCH_EMAIL_FROM": "site@example.org",
         }
-        with live_site(tmp_path_factory.mktemp("site"), workers=1, env=env) as running:
-            command = [running.program, "admin", "ada"]
-            subprocess.run(command, input=f"{FIRST}\n", text=True, env=running.env, check=True)
-            running.mail = mail
-            yield running
+        site = Site(tmp_path_factory.mktemp("site"), env=env)
+        with web_servers(site, 1) as urls:
+            site.url, site.mail = urls[0], mail
+            yield site
 
 
 def press(page, name):
@@ -48,7 +46,7 @@ def test_an_operator_limits_watches_and_gets_back_in(page, site):
     page.set_viewport_size({"width": 375, "height": 800})
     page.goto("/admin/accounts/user/")
     expect(page.get_by_role("link", name="Sign up")).to_have_count(0)
-    sign_in(page, FIRST)
+    sign_in(page, PASSWORD)
     page.get_by_role("link", name="ada", exact=True).click()
     page.get_by_label("Job limit").fill("7")
     press(page, "Save")
@@ -56,18 +54,18 @@ def test_an_operator_limits_watches_and_gets_back_in(page, site):
     page.goto("/accounts/")
     expect(page.locator("#usage")).to_contain_text("0 of 7 jobs")
     page.get_by_role("textbox", name="E-mail address").fill("ada@example.org")
-    page.get_by_label("Your password").fill(FIRST)
+    page.get_by_label("Your password").fill(PASSWORD)
     press(page, "Save the address")
     page.goto(site.mail.next_link("ada@example.org"))
     check(page)
 
     page.get_by_role("link", name="Site status").click()
-    expect(page.locator("#failures")).to_contain_text("None")
+    expect(page.locator("#queues")).not_to_contain_text("sensors.csv")
     token = next(cookie for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-    broken = {"name": "broken.zip", "mimeType": "application/zip", "buffer": b"PK\x03\x04"}
-    page.request.post("/uploads/new/", multipart={"files": broken, "csrfmiddlewaretoken": token["value"]})
-    expect(page.locator("#failures")).to_contain_text("broken.zip")
-    expect(page.locator("#workers tbody tr")).to_have_count(2)
+    file = {"name": "sensors.csv", "mimeType": "text/csv", "buffer": b"time,sensor,value"}
+    page.request.post("/uploads/new/", multipart={"files": file, "csrfmiddlewaretoken": token["value"]})
+    expect(page.locator("#queues")).to_contain_text("Import “sensors.csv”")
+    expect(page.locator("#status")).to_contain_text("No imports worker is ready, and 1 job waits.")
     check(page)
 
     press(page, "Sign out")

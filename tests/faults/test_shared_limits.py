@@ -1,9 +1,6 @@
-"""Two web processes on one PostgreSQL and one Redis. There are no workers, so what is queued stays so."""
+"""Two web processes on one PostgreSQL and one Redis."""
 
-import os
 import re
-import signal
-import subprocess
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -15,9 +12,9 @@ import pytest
 
 from benchmark_site.accounts.tokens import digest
 from tests.live import Site
-from tests.services import free_ports, own_postgresql, own_redis, wait_for
+from tests.services import own_postgresql, own_redis, wait_for
+from tests.web import PASSWORD, web_servers
 
-PASSWORD = "a long enough password"
 RATE = 30
 
 
@@ -30,16 +27,8 @@ def site(tmp_path_factory):
             redis=stack.enter_context(own_redis()),
             postgresql=stack.enter_context(own_postgresql()),
         )
-        subprocess.run([site.program, "admin", "ada"], input=PASSWORD, text=True, env=site.env, check=True)
-        site.urls = []
-        for port in free_ports(2):
-            command = [site.program, "web", "--port", str(port), "--processes", "1"]
-            process = stack.enter_context(subprocess.Popen(command, env=site.env, start_new_session=True))
-            stack.callback(os.killpg, process.pid, signal.SIGKILL)
-            site.urls.append(f"http://127.0.0.1:{port}")
+        site.urls = stack.enter_context(web_servers(site, 2))
         site.http = stack.enter_context(_client())
-        for url in site.urls:
-            wait_for(lambda url=url: site.http.get(url).is_success, 180, httpx.TransportError)
         yield site
 
 

@@ -78,7 +78,7 @@ def test_closed_sign_up_is_refused_and_offered_nowhere(settings, public):
 
 
 def test_without_a_mail_server_no_address_is_taken_and_nothing_is_sent(ada, visit):
-    assertContains(Client().get("/accounts/login/"), "/accounts/reset/")
+    assertContains(Client().get("/accounts/login/"), "Forgot it? Ask whoever runs")
     assertContains(ask(), "Ask whoever runs it")
     assertNotContains(Client().get("/accounts/signup/"), "mail")
     sign_up("bob", address="bob@example.org", email="bob@example.org")

@@ -7,3 +7,8 @@ register = template.Library()
 @register.simple_tag
 def signup_open() -> bool:
     return settings.SIGNUP_OPEN
+
+
+@register.simple_tag
+def sends_email() -> bool:
+    return settings.SENDS_EMAIL
