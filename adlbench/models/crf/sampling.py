@@ -38,7 +38,7 @@ def _draw(
     path: Labels,
 ) -> None:
     """Walk back through filtered beliefs. One random number decides how long a whole segment lasts."""
-    k = path[-1] = _pick(alpha[len(path)], np.ones(alpha.shape[1]), np.int64(-1), random.random())
+    k = path[-1] = _pick(alpha[len(path)], np.ones(alpha.shape[1]), -1, random.random())
     staying, limit = 1.0, random.random()
     for t in range(len(path) - 1, 0, -1):
         staying *= alpha[t, k] * transposed[k, k] * emission[vectors[t], k] / (alpha[t + 1, k] * sums[t])
