@@ -59,7 +59,7 @@ def load(table: Table, lines: Iterable[bytes]) -> None:
         table(**{name: fields[name].to_python(value) for name, value in json.loads(line).items()})
         for line in lines
     )
-    table._base_manager.all()._raw_delete(connection.alias)  # type: ignore[attr-defined]
+    table._base_manager.all()._raw_delete(connection.alias)
     while batch := list(islice(rows, BATCH)):
         table._base_manager.bulk_create(batch)
 

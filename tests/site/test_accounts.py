@@ -70,6 +70,7 @@ def reset_by(link):
 
 def test_closed_sign_up_is_refused_and_offered_nowhere(settings, public):
     pages = ["/", "/catalogue/", "/accounts/login/", f"/datasets/{public.pk}/", "/nothing/"]
+    pages.append(f"/benchmarks/{public.benchmarks.first().pk}/")
     assert all(b"/accounts/signup/" in Client().get(page).content for page in pages)
     settings.SIGNUP_OPEN = False
     assert [page for page in pages if b"/accounts/signup/" in Client().get(page).content] == []
