@@ -25,7 +25,9 @@ def make_app() -> Celery:
         task_acks_late=True,
         task_ignore_result=True,
         task_publish_retry=False,
-        worker_prefetch_multiplier=1,
+        # The solo pool fetches nothing while a task runs, so it needs no count of prefetched ones. With a
+        # count, an ack that fails while Redis is down keeps its place, and the worker never listens again.
+        worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         broker_connection_retry_on_startup=True,
