@@ -37,6 +37,7 @@ class WorkerProcess(Child):
         self.id = uuid4()
         self.command = ("workers.process", self.queue, str(self.id))
         self.verdict = ""  # the limit for which it was killed
+        self.employed = False  # it has been seen with a job
         super().start()
 
     def megabytes(self) -> float:
@@ -128,14 +129,20 @@ class Supervisor:
         jobs = list(Job.objects.filter(worker__in=workers))
         self.first_seen = {job.token: self.first_seen.get(job.token, monotonic()) for job in jobs}
         for job in jobs:
-            if job.worker and monotonic() - self.first_seen[job.token] > rules.hard_limit():
+            assert job.worker is not None
+            workers[job.worker].employed = True
+            if monotonic() - self.first_seen[job.token] > rules.hard_limit():
                 attempts.fail(job, rules.out_of_time())
                 workers[job.worker].stop()
 
     def _limit_memory(self) -> None:
+        """A worker is spared until its first job, or too low a limit would leave jobs waiting for ever."""
         limit = settings.WORKER_MEMORY_MB
         for worker in self.workers:
-            if limit and worker.process.poll() is None and worker.megabytes() > limit:
+            if not limit or worker.process.poll() is not None or worker.megabytes() <= limit:
+                continue
+            if worker.employed or Job.objects.filter(worker=worker.id).exists():
+                log.warning("The %s is over ADLBENCH_WORKER_MEMORY_MB, which is %d.", worker.title, limit)
                 worker.kill(
                     f"It needed more than the limit of {limit:,} MB of memory. Try less data or a smaller "
                     "method, or ask the site's operator to raise ADLBENCH_WORKER_MEMORY_MB."
