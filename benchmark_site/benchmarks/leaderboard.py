@@ -75,7 +75,7 @@ def _firsts(entries: QuerySet[Entry], metric: str, groups: list[Any], *fields: s
 
 
 def leader_of_each_kind(benchmark: Benchmark, metric: str, mode: str | None = None) -> list[Any]:
-    return _firsts(entries_of(benchmark, mode), metric, ["self_reported"], "self_reported")
+    return _firsts(entries_of(benchmark, mode), metric, ["self_reported"], "self_reported", "created_at")
 
 
 def best_of_each_pair(benchmark: Benchmark, metric: str, mode: str | None = None) -> list[Any]:

@@ -22,18 +22,13 @@ from benchmark_site.challenges.models import challenge_of
 
 def write_predictions(name: str, results: list[FoldResult]) -> str:
     """Store `time`, `predicted` and, if there are any, `probabilities`; return the file's name."""
-    table = pl.concat(
-        pl.DataFrame(
-            {"time": result.times, "predicted": result.predicted}
-            | (
-                {}
-                if result.probabilities is None
-                else {"probabilities": result.probabilities.astype(np.float32)}
-            )
-        )
-        for result in results
-    )
-    table.write_parquet(buffer := BytesIO(), compression_level=1)
+    columns = {
+        "time": np.concatenate([result.times for result in results]),
+        "predicted": np.concatenate([result.predicted for result in results]),
+    }
+    if shares := [result.probabilities for result in results if result.probabilities is not None]:
+        columns["probabilities"] = np.concatenate(shares, dtype=np.float32)
+    pl.DataFrame(columns).write_parquet(buffer := BytesIO(), compression_level=1)
     return default_storage.save(name, File(buffer))
 
 
@@ -73,15 +68,21 @@ def day_counts(entry: Entry) -> tuple[list[str], Ints]:
     return next(day_counts_of([entry]))
 
 
-def day_counts_of(entries: list[Entry]) -> Iterator[tuple[list[str], Ints]]:
-    """`day_counts` for each of some entries of one board, from one query."""
+def shown_days(benchmark: Benchmark) -> list[str]:
+    """The days that scores may cover now. A challenge's change when it closes."""
+    challenge = challenge_of(benchmark)
+    return challenge.shown_days if challenge else benchmark.days
+
+
+def day_counts_of(entries: list[Entry], among: list[str] | None = None) -> Iterator[tuple[list[str], Ints]]:
+    """`day_counts` for each of some entries of one board, from one query. `among` is its `shown_days`."""
     if not entries:
         return
     benchmark = entries[0].benchmark
     challenge, classes = challenge_of(benchmark), len(benchmark.classes)
     if challenge:
         classes = len(scoring.true_task(challenge, benchmark).classes)
-    shown = np.isin(benchmark.days, challenge.shown_days if challenge else benchmark.days)
+    shown = np.isin(benchmark.days, among or (challenge.shown_days if challenge else benchmark.days))
     rows: dict[int, list[list[int]]] = defaultdict(list)
     for pk, counts in Fold.objects.filter(entry__in=entries).values_list("entry", "counts"):
         rows[pk] += counts
