@@ -66,7 +66,7 @@ def _grow(
             for f in range(WIDTH):
                 g, h = above[m, 0, f], above[m, 1, f]
                 gains[f] += g * g / (h + l2) + (totals[m, 0] - g) ** 2 / (totals[m, 1] - h + l2)
-        best = gains.argmax()
+        best = int(gains.argmax())
         columns[depth], cuts[depth] = offset + best, work[0, best]
         for j in range(len(rows)):
             nodes[j] += nodes[j] + np.uint64(cell(cells, rows[j], offset, best) > cuts[depth])
