@@ -4,25 +4,15 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 
-import environ
 from csp.constants import NONE, SELF, UNSAFE_INLINE
 from django.http.request import split_domain_port
 
 from adlbench.errors import InputError
 from benchmark_site.accounts.settings import *  # noqa: F403
 from benchmark_site.data_folder import data_folder, generated_secret_key
+from benchmark_site.environment import env, whole_number
 from benchmark_site.kernel_cache import prepare_kernel_cache
 from benchmark_site.logs import hide_secrets
-
-env = environ.Env()
-
-
-def whole_number(name: str, default: int) -> int:
-    given = env.str(name, "").strip() or str(default)
-    if not given.isdecimal():
-        raise InputError(f"{name} must be a whole number, not {given!r}")
-    return int(given)
-
 
 PACKAGE = Path(__file__).parent
 DATA_DIR = data_folder()

@@ -2,7 +2,6 @@
 
 import gc
 import os
-from tempfile import TemporaryDirectory
 from time import process_time
 
 import django
@@ -59,9 +58,8 @@ def measure() -> None:
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder, threadpool_limits(1):
-        os.environ.update(ADLBENCH_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="benchmark_site.settings")
-        os.environ.pop("DATABASE_URL", None)  # simulated entries must not land on a real site
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # which keep away from any real site
+    with threadpool_limits(1):
         django.setup()
         measure()
 

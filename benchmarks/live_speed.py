@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 from typing import Any
 from unittest.mock import patch
@@ -106,14 +105,11 @@ def measure(clock: Callable[[], float]) -> None:
 
 def main() -> None:
     with ExitStack() as stack:
-        folder = stack.enter_context(TemporaryDirectory())
-        os.environ.update(ADLBENCH_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="benchmark_site.settings")
-        for name in ("DATABASE_URL", "REDIS_URL"):  # simulated homes must not land on a real site
-            os.environ.pop(name, None)
+        os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"  # which keep away from any real site
         if postgresql := "--postgresql" in sys.argv:
             from tests.services import own_postgresql
 
-            os.environ["DATABASE_URL"] = stack.enter_context(own_postgresql()).url
+            os.environ["ADLBENCH_TEST_DATABASE_URL"] = stack.enter_context(own_postgresql()).url
         django.setup()
         with threadpool_limits(1), patch("django.utils.timezone.now", return_value=NOW):
             measure(perf_counter if postgresql else process_time)

@@ -1,18 +1,7 @@
 """The settings of accounts, which the site's settings take in. See docs/operations.md."""
 
-import environ
-
 from adlbench.errors import InputError
-
-_env = environ.Env()
-
-
-def _whole_number(name: str, default: int) -> int:
-    given = _env.str(name, "").strip() or str(default)
-    if not given.isdecimal():
-        raise InputError(f"{name} must be a whole number, not {given!r}")
-    return int(given)
-
+from benchmark_site.environment import env, whole_number
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
@@ -38,23 +27,23 @@ ACCOUNT_RATE_LIMITS = {
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "/"
 
-_signup = _env.str("ADLBENCH_SIGNUP", "").strip().lower() or "open"
+_signup = env.str("ADLBENCH_SIGNUP", "").strip().lower() or "open"
 if _signup not in ("open", "closed"):
     raise InputError(f"ADLBENCH_SIGNUP must be open or closed, not {_signup!r}")
 SIGNUP_OPEN = _signup == "open"
 
-USER_STORAGE_MB = _whole_number("ADLBENCH_USER_STORAGE_MB", 20 * 1024)
-USER_JOBS = _whole_number("ADLBENCH_USER_JOBS", 2000)
+USER_STORAGE_MB = whole_number("ADLBENCH_USER_STORAGE_MB", 20 * 1024)
+USER_JOBS = whole_number("ADLBENCH_USER_JOBS", 2000)
 
-SENDS_EMAIL = bool(_env.str("EMAIL_URL", ""))
-DEFAULT_FROM_EMAIL = _env.str("ADLBENCH_EMAIL_FROM", "")
+SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
+DEFAULT_FROM_EMAIL = env.str("ADLBENCH_EMAIL_FROM", "")
 EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
 EMAIL_TIMEOUT = 10
 if SENDS_EMAIL:
-    globals().update(_env.email("EMAIL_URL"))
+    globals().update(env.email("EMAIL_URL"))
     if not DEFAULT_FROM_EMAIL:
         raise InputError("EMAIL_URL needs ADLBENCH_EMAIL_FROM, the sender's address")
-    if _env.str("ADLBENCH_HOSTS", "") and not _env.str("ADLBENCH_URL", ""):
+    if env.str("ADLBENCH_HOSTS", "") and not env.str("ADLBENCH_URL", ""):
         raise InputError("EMAIL_URL needs ADLBENCH_URL, for the links in mail")
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # or anyone could have the site mail any address
 # allauth's own would copy addresses into its table, where they outlive their removal.

@@ -1,6 +1,5 @@
 """Limits on what REST takes: the rate of requests, the size of pages, and JSON."""
 
-import logging
 import time
 from typing import Any
 
@@ -11,14 +10,12 @@ from ninja import Field, Schema
 from ninja.pagination import LimitOffsetPagination
 from ninja.parser import Parser
 from pydantic_core import from_json
-from redis import RedisError
 
 from benchmark_site.api.auth import token_of
 from benchmark_site.api.errors import error_response, is_rest
 from benchmark_site.pages import View
 
 WINDOW = 60  # seconds
-log = logging.getLogger(__name__)
 
 
 class Paging(LimitOffsetPagination):
@@ -35,12 +32,8 @@ class StrictJSON(Parser):
 
 
 def _count(key: str) -> int:
-    try:
-        caches["rates"].add(key, 0, 2 * WINDOW)
-        return caches["rates"].incr(key)
-    except RedisError as error:  # the site goes on without Redis, as its jobs do
-        log.warning("Requests are not being counted: %s", error)
-        return 0
+    caches["rates"].add(key, 0, 2 * WINDOW)
+    return caches["rates"].incr(key)
 
 
 def limit_rate(respond: View) -> View:
