@@ -15,7 +15,7 @@ from adlbench.arrays import Flags, Floats, Ints
 from adlbench.clock import iso_times
 from adlbench.method import Method
 from adlbench.metrics import METRICS, class_scores, metric_value, score
-from adlbench.protocols import Protocol, Task, default_protocols, prepare
+from adlbench.protocols import Protocol, Task, chosen_protocol, prepare
 from adlbench.recording import Recording
 from adlbench.run import FoldResult, Run
 
@@ -111,17 +111,8 @@ def evaluate(
     `protocol` is a Protocol, some of its fields, or the name of its rules; by default, what suits the format.
     """
     method = Method.resolve(model, representation, parameters, online, seed)
-    if isinstance(protocol, Protocol):
-        choices = protocol.model_dump()
-    else:
-        given = {"rules": protocol} if isinstance(protocol, str) else protocol or {}
-        choices = {"rules": default_protocols(recording)[0].rules, **given}
-    choices["ignore"] = (
-        *choices.get("ignore", ()),
-        *map(str, [ignore] if isinstance(ignore, str) else ignore),
-    )
     began = perf_counter()
-    task = prepare(recording, Protocol.parse(choices, "protocol"))
+    task = prepare(recording, chosen_protocol(recording, protocol, ignore))
     folds: list[FoldResult] = []
     progress(0, len(task.folds))
     with _thread_pools(len(sys.modules)).limit(limits=1):  # sums then round as they do on a worker
