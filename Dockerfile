@@ -10,11 +10,7 @@ COPY workers workers
 RUN --mount=type=cache,target=/root/.cache/pip /opt/adlbench/bin/pip install --constraint requirements.txt .
 
 FROM python:3.11-slim-bookworm
-# LightGBM needs OpenMP.
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends libgomp1 \
-    && rm -rf /var/lib/apt/lists/* \
-    && groupadd --gid 10001 adlbench \
+RUN groupadd --gid 10001 adlbench \
     && useradd --uid 10001 --gid 10001 --no-create-home --home-dir /tmp adlbench \
     && install -d -o adlbench -g adlbench -m 700 /data
 COPY --from=build /opt/adlbench /opt/adlbench

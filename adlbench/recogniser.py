@@ -18,8 +18,7 @@ from adlbench.protocols import Protocol, Task, chosen_protocol, prepare
 from adlbench.protocols.unlabelled import lay_out, periods_to_label
 from adlbench.protocols.wording import some
 from adlbench.recording import Recording, Sensor, display_names
-from adlbench.registry import REPRESENTATIONS
-from adlbench.run import Run
+from adlbench.run import Run, features_for
 from adlbench.sensor_matching import UNKNOWN, match_sensors, renumber
 from adlbench.timeline import Sequence
 
@@ -83,14 +82,16 @@ class Recogniser:
         zone = recording.zone and (self.zone or recording.zone)
         as_fitted = replace(recording, sensors=self.sensors, readings=readings, zone=zone)
         timeline, spans = lay_out(as_fitted, periods, self.protocol)
-        features = REPRESENTATIONS.find(self.method.representation).compute(timeline)
+        features = features_for(self.method, timeline)
         sequences = [Sequence(features[s.slices], timeline, s.slices, s.tag, s.day) for s in spans]
         if skip_before is not None:
             sequences = [each for each in sequences if each.times[-1] >= skip_before] or sequences[-1:]
         with _predicting:
             try:
-                predicted = self.model.predict(sequences)
-                shares = self.model.probabilities(sequences) if probabilities else None
+                if probabilities:
+                    predicted, shares = self.model.predict_with_probabilities(sequences)
+                else:
+                    predicted, shares = self.model.predict(sequences), None
             finally:
                 self.model.setting.memo.clear()
         heard = set(readings["sensor"].unique())

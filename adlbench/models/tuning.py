@@ -65,6 +65,11 @@ class Tuned(Model[Parameters]):
     def probabilities(self, sequences: list[Sequence]) -> list[Floats] | None:
         return self.model.probabilities(sequences)
 
+    def predict_with_probabilities(
+        self, sequences: list[Sequence]
+    ) -> tuple[list[Labels], list[Floats] | None]:
+        return self.model.predict_with_probabilities(sequences)
+
 
 def build(model_class: type[Model[Any]], choices: list[Parameters], setting: Setting) -> Model[Any]:
     return model_class(choices[0], setting) if len(choices) == 1 else Tuned(model_class, choices, setting)

@@ -23,7 +23,6 @@ from benchmark_site.recognisers.models import FittedModel
 LIBRARIES = (
     "adlbench",
     "cloudpickle",
-    "lightgbm",
     "numpy",
     "pydantic",
     "python-crfsuite",
