@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, repeat
 from random import Random
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
@@ -115,6 +115,8 @@ def front(site: Site) -> Iterator[str]:
 
 
 def measure(site: Site, crowd: Crowd, options: Namespace) -> None:
+    with ThreadPoolExecutor(8) as pool:  # so that every web process has loaded what it needs
+        list(pool.map(crowd.time, [route for route in READS | WRITES for _ in range(4)], repeat(Random(0))))
     site.wait_until_idle()
     alone = {route: min(crowd.time(route, Random(0)) for _ in range(4)) for route in READS | WRITES}
     site.wait_until_idle()

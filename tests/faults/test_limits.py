@@ -1,4 +1,7 @@
-"""A job exceeds its memory or time, on a second supervisor while the site's own workers are busy."""
+"""A job exceeds its memory or time, on a second supervisor while the site's own workers are busy.
+
+Each is tried in one mode, since neither the broker nor the database has a part in enforcing them.
+"""
 
 from benchmark_site.jobs import rules
 from tests.faults.bench import alive
@@ -6,7 +9,8 @@ from tests.faults.bench import alive
 MEGABYTES = 700
 
 
-def test_a_job_over_the_memory_limit_fails_with_the_way_out(bench):
+def test_a_job_over_the_memory_limit_fails_with_the_way_out(embedded):
+    bench = embedded
     others = bench.occupy()
     with bench.another_machine(ADLBENCH_WORKER_MEMORY_MB=str(MEGABYTES)):
         run = bench.launch(order=f"hoard {MEGABYTES}")
@@ -18,7 +22,8 @@ def test_a_job_over_the_memory_limit_fails_with_the_way_out(bench):
     bench.check_undisturbed(*others)
 
 
-def test_a_job_over_the_time_limit_fails_even_if_it_hangs_in_compiled_code(bench):
+def test_a_job_over_the_time_limit_fails_even_if_it_hangs_in_compiled_code(production):
+    bench = production
     others = bench.occupy()
     with bench.another_machine(ADLBENCH_JOB_SECONDS="1"):
 
