@@ -1,10 +1,36 @@
 """What Django's file storage lacks: deleting a folder, and telling whether it works."""
 
-from contextlib import suppress
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryFile
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+
+from benchmark_site.conflicts import Unavailable
+
+log = logging.getLogger(__name__)
+
+
+def storage_failure(error: OSError) -> str:
+    """For users, so without the path that the error's own text has."""
+    cause = error.strerror or type(error).__name__
+    return f"The site's storage failed ({cause}). Tell the site's operator, then try again."
+
+
+@contextmanager
+def filling(folder: str) -> Iterator[None]:
+    """For a request that stores files and their rows. If it fails, the folder is deleted."""
+    try:
+        yield
+    except BaseException as error:
+        with suppress(OSError):  # storage that refuses must not hide the first cause
+            delete_folder(folder)
+        if not isinstance(error, OSError):
+            raise
+        log.exception("The storage refused %s", folder)
+        raise Unavailable(storage_failure(error)) from error
 
 
 def delete_folder(folder: str) -> None:

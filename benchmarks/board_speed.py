@@ -27,6 +27,7 @@ def measure() -> None:
     from django.test import Client
     from django.test.utils import CaptureQueriesContext
 
+    from benchmark_site.comparisons.evidence import remembered
     from benchmark_site.datasets.services import draft_dataset, set_visibility
     from tests.boards import fill_board
 
@@ -42,6 +43,7 @@ def measure() -> None:
 
     def request(address: str) -> tuple[float, int]:
         connection.queries_log.clear()
+        remembered.clear()
         gc.collect()  # or one board pays for the garbage of the other
         with CaptureQueriesContext(connection) as queries:
             began = process_time()

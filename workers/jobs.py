@@ -11,6 +11,7 @@ from uuid import UUID
 from django.db import InterfaceError, OperationalError, connection
 
 from adlbench.errors import ADLBenchError
+from benchmark_site.files import storage_failure
 from benchmark_site.jobs import attempts, rules
 from benchmark_site.jobs.models import Job, Queue
 
@@ -57,8 +58,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "It ran out of memory. Try less data or a smaller method."
     if isinstance(error, OSError):
-        cause = error.strerror or type(error).__name__
-        return f"The site's storage failed ({cause}). Tell the site's operator, then try again."
+        return storage_failure(error)
     return f"It met an unexpected {type(error).__name__}. The site's operator has the details in the log."
 
 

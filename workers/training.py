@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from time import monotonic
+from typing import Any
 
 from adlbench.errors import TrainingError
 from adlbench.method import Method
@@ -17,7 +18,13 @@ from benchmark_site.jobs.models import Job
 from benchmark_site.jobs.queue import enqueue_folds
 from workers import recognising
 
-COMPILED = ("nb", "hmm", "crf", "hsmm", "neural-hmm")  # the models that have Numba kernels
+# Between them, these reach every Numba kernel: a model, a representation, and parameters that keep it short.
+COMPILED: list[tuple[str, str | None, dict[str, Any]]] = [
+    *((name, None, {}) for name in ("nb", "hmm", "crf", "hsmm", "neural-hmm")),
+    ("crf", "lago", {}),
+    ("timing", None, {"samples": 1, "trees": 1, "rounds": 1}),
+    ("rules", None, {"rules": "simulated"}),
+]
 LOOK_EVERY = 0.05  # seconds; the cheapest folds take less time than a look for a cancel
 
 
@@ -81,7 +88,7 @@ def _run(entry: Entry, folder: str) -> Run:
 
 def warm_up() -> None:
     """Compile or load every kernel, so that no fold's time includes it."""
-    task = prepare(simulate(days=2, sensors=6, activities=3), Protocol(slice_seconds=600))
-    for name in COMPILED:
+    task = prepare(simulate(days=2), Protocol(slice_seconds=600))
+    for choices in COMPILED:
         for online in (False, True):
-            Run(task, Method.resolve(name, online=online)).fold(0, probabilities=True)
+            Run(task, Method.resolve(*choices, online=online)).fold(0, probabilities=True)

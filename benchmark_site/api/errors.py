@@ -9,7 +9,7 @@ from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from adlbench.errors import InputError
-from benchmark_site.conflicts import Conflict
+from benchmark_site.conflicts import Conflict, Unavailable
 from benchmark_site.pages import View
 
 CODES = {400: "bad_request", 413: "too_large", 422: "invalid"}
@@ -24,6 +24,7 @@ MEANINGS = {
     422: "A value cannot be used.",
     429: "Too many requests. The Retry-After header gives the seconds to wait.",
     500: "Something went wrong on our side. The cause is in the server's log.",
+    503: "The site's storage failed, and nothing was kept.",
 }
 
 
@@ -66,6 +67,8 @@ def respond_to(request: HttpRequest, error: Exception) -> JsonResponse:
         case ValidationError():
             faults = (f"{'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}" for fault in error.errors)
             return error_response(422, "; ".join(faults))
+        case Unavailable():
+            return error_response(503, str(error))
         case Conflict():
             return error_response(409, str(error))
         case InputError():

@@ -7,6 +7,7 @@ from ninja import Field, Schema
 
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.datasets.models import Dataset, Upload
+from benchmark_site.jobs.status import why_waiting
 
 
 class BenchmarkOut(Schema):
@@ -106,6 +107,11 @@ class EntryDetailOut(EntryOut):
     chosen: list[dict[str, Any] | None] = Field(
         description="What each fold chose within its training days; null for a fold that is not done."
     )
+    waiting: str = Field(description="Its place in the queue, or that no worker is up; else empty.")
+
+    @staticmethod
+    def resolve_waiting(entry: Entry) -> str:
+        return why_waiting(entry)
 
     @staticmethod
     def resolve_chosen(entry: Entry) -> list[dict[str, Any] | None]:

@@ -21,7 +21,11 @@ from benchmark_site.challenges.models import challenge_of
 
 
 def write_predictions(name: str, results: list[FoldResult]) -> str:
-    """Store `time`, `predicted` and, if there are any, `probabilities`; return the file's name."""
+    return default_storage.save(name, as_parquet(results))
+
+
+def as_parquet(results: list[FoldResult]) -> File:
+    """With `time`, `predicted` and, if there are any, `probabilities`."""
     columns = {
         "time": np.concatenate([result.times for result in results]),
         "predicted": np.concatenate([result.predicted for result in results]),
@@ -29,7 +33,7 @@ def write_predictions(name: str, results: list[FoldResult]) -> str:
     if shares := [result.probabilities for result in results if result.probabilities is not None]:
         columns["probabilities"] = np.concatenate(shares, dtype=np.float32)
     pl.DataFrame(columns).write_parquet(buffer := BytesIO(), compression_level=1)
-    return default_storage.save(name, File(buffer))
+    return File(buffer)
 
 
 def record_folds(entry: Entry, results: list[FoldResult], predictions_file: str) -> None:

@@ -13,7 +13,7 @@ from adlbench.readers.answers import ANSWER_BYTES, check_answers
 from benchmark_site.accounts.models import User
 from benchmark_site.challenges.drafts import HIDE
 from benchmark_site.datasets.models import Upload
-from benchmark_site.files import delete_folder
+from benchmark_site.files import delete_folder, filling
 from benchmark_site.jobs.queue import enqueue_import
 from benchmark_site.operations import limits
 from benchmark_site.operations.models import charge
@@ -47,7 +47,7 @@ def start_upload(
     )
     size = sum(file.size or 0 for file in files)
     limits.check_storage(owner.pk, more=size)
-    try:
+    with filling(upload.folder):
         for (_, place), file in zip(upload.stored_files(), files, strict=True):
             default_storage.save(place, file)
         with transaction.atomic():
@@ -56,9 +56,6 @@ def start_upload(
             enqueue_import(upload)
             charge(upload, owner.pk, size)
             limits.check_jobs(owner.pk)
-    except BaseException:
-        delete_folder(upload.folder)
-        raise
     return upload
 
 

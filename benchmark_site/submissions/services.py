@@ -7,6 +7,7 @@ from functools import partial
 from io import BytesIO
 
 from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.core.validators import URLValidator
 from django.db import transaction
@@ -22,7 +23,7 @@ from benchmark_site.benchmarks.runs import lock_board, refuse_if_archived
 from benchmark_site.benchmarks.services import task_of
 from benchmark_site.challenges import gate
 from benchmark_site.conflicts import Conflict
-from benchmark_site.files import delete_folder
+from benchmark_site.files import delete_folder, filling
 from benchmark_site.operations import limits
 from benchmark_site.submissions.models import Receipt
 from benchmark_site.text import clean_line, clean_text
@@ -59,6 +60,7 @@ def submit(
     limits.check_storage(owner.pk, more=1)
     source = Source(name, len(content), partial(BytesIO, content))
     folds = fold_results(task, read_submission(source, task, benchmark.dataset.recording))
+    parquet = results.as_parquet(folds)  # before the lock, for which others wait
 
     with transaction.atomic():
         lock_board(benchmark)
@@ -74,13 +76,10 @@ def submit(
         gate.admit(entry)
         if key:
             Receipt.objects.filter(owner=owner, key=key).update(entry=entry)
-        try:
-            stored = results.write_predictions(f"{entry.folder}/submitted.parquet", folds)
+        with filling(entry.folder):
+            stored = default_storage.save(f"{entry.folder}/submitted.parquet", parquet)
             results.record_folds(entry, folds, stored)
             limits.check_storage(owner.pk)
-        except BaseException:
-            delete_folder(entry.folder)
-            raise
     return entry
 
 

@@ -13,6 +13,7 @@ from benchmark_site.benchmarks.models import Entry
 from benchmark_site.benchmarks.runs import launch
 from benchmark_site.conflicts import Conflict
 from benchmark_site.datasets.lifecycle import set_archived
+from benchmark_site.datasets.models import Upload
 from benchmark_site.datasets.services import draft_dataset
 from tests.engine.test_ucami_protocol import home as slotted_home
 from tests.jobs import drain
@@ -164,3 +165,22 @@ def test_features_are_asked_for_by_name(client, benchmark):
     assert table.height == benchmark.slices
     assert {name.split(":")[0] for name in table.columns} == {"time", "changepoint", "last"}
     assert client.get(f"/api/v1/{path}nothing").status_code == 422
+
+
+def test_storage_that_refuses_is_named_and_keeps_nothing(client, benchmark, idle, settings, tmp_path):
+    send(client, benchmark, idle)  # so that the recording has been read
+    (tmp_path / "in the way").touch()
+    settings.MEDIA_ROOT = tmp_path / "in the way" / "files"
+    before = Entry.objects.count(), Upload.objects.count()
+    for response in (
+        send(client, benchmark, idle),
+        client.post("/api/v1/uploads", {"name": "Flat", "files": [SimpleUploadedFile("a.csv", b"a,b")]}),
+    ):
+        message = response.json()["error"]["message"]
+        assert (response.status_code, "storage failed (Not a directory)" in message) == (503, True)
+    assert (Entry.objects.count(), Upload.objects.count()) == before
+
+
+def test_a_queued_run_says_why_it_waits(client, owner, benchmark):
+    [entry] = launch(owner, benchmark, ["nb"], ["raw"]).entries
+    assert "No worker is up" in client.get(f"/api/v1/entries/{entry.pk}").json()["waiting"]
