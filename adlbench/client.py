@@ -1,4 +1,4 @@
-"""An ADLBench site, from Python. See docs/submissions.md for a Board, and docs/live-homes.md for a Gateway.
+"""An ADLBench site, from Python. See docs/rest.md for a Board, and docs/guide/live-homes.md for a Gateway.
 
 board = Board("http://127.0.0.1:8000", 1)
 print(board.submit("My model", "predictions.csv")["metrics"])

@@ -24,7 +24,7 @@ def _house(letter: str, first_day: date) -> Home:
 
 def _subject(number: int, first_day: date) -> Home:
     return Home(
-        f"MIT subject {number} (Munguia Tapia, 2003): its activities_data.csv; see docs/public-data.md",
+        f"MIT subject {number} (Munguia Tapia, 2003): its activities_data.csv; see docs/formats.md",
         "mit",
         lambda recording: _first_day(recording) == first_day,
     )

@@ -1,4 +1,4 @@
-"""The settings of accounts, which the site's settings take in. See docs/operations.md."""
+"""The settings of accounts, which the site's settings take in. See docs/deployment.md."""
 
 from adlbench.errors import InputError
 from benchmark_site.environment import env, whole_number

@@ -1,4 +1,4 @@
-"""The numbers that the job system runs by. Times are in seconds. See docs/jobs.md."""
+"""The numbers that the job system runs by. Times are in seconds. See docs/architecture.md."""
 
 from django.conf import settings
 

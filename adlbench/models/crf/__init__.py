@@ -1,1 +1,1 @@
-"""Our linear-chain CRF. docs/crf.md explains how its parts fit together."""
+"""Our linear-chain CRF. docs/models.md explains how its parts fit together."""

@@ -1,4 +1,4 @@
-"""Activities described by conditions on sensors. docs/rules.md has the language."""
+"""Activities described by conditions on sensors. docs/guide/rules.md has the language."""
 
 from adlbench.models.rules.binding import check, shipped, starter
 from adlbench.models.rules.model import Rules, RulesParameters, RuleText

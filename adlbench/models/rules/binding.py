@@ -118,7 +118,7 @@ def bind(text: str, sensors: Sequence[Sensor], classes: Sequence[str]) -> tuple[
         cause = (
             "no shipped rule set fits this home's sensors. Write one in the rule editor, or in a file for "
             f"--rules FILE: a line such as 'activity {quote(classes[-1])}', and under it a condition such as "
-            f"'while {quote(sensors[0].name if sensors else 'Bed')}'. docs/rules.md has the language"
+            f"'while {quote(sensors[0].name if sensors else 'Bed')}'. docs/guide/rules.md has the language"
         )
         return RuleSet(""), [InputError(cause, line=1)]
     rules = RuleSet(found)
