@@ -20,6 +20,14 @@ def public_data():
     return folder
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a site stay in one process: a file's, and all of the browser's."""
+    for item in items:
+        group = "browser" if item.path.parent.name == "browser" else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """CI has everything that the tests need, so a skip there is a failure."""

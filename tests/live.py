@@ -1,7 +1,4 @@
-"""A real `adlbench serve`, on a free loopback port and with its own data folder.
-
-Import the `site` fixture for one that a module's tests share, or use `with live_site(folder) as site`.
-"""
+"""A real `adlbench serve`, on a free loopback port and with its own data folder."""
 
 import os
 import signal
@@ -130,9 +127,3 @@ def live_site(folder, production=False, **options):
         stack.callback(site.stop)
         site.wait_until_up()
         yield site
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    with live_site(tmp_path_factory.mktemp("site")) as running:
-        yield running

@@ -8,7 +8,7 @@ from benchmark_site.benchmarks.models import Benchmark
 
 
 def cells(benchmark: Benchmark, metric: str, mode: str | None) -> list[dict[str, Any]]:
-    """Best first. A model that reads no features has no representation."""
+    """Best first. A model that keeps to its own inputs has no representation."""
     runs = sorted(
         leaderboard.best_of_each_pair(benchmark, metric, mode), key=lambda run: (-run.value, run.pk)
     )

@@ -13,7 +13,7 @@ from benchmark_site.accounts.tokens import digest
 from benchmark_site.benchmarks.models import Entry
 from benchmark_site.live.models import Guest, LiveHome
 from benchmark_site.recognisers import services as recognisers
-from benchmark_site.sharing.models import Member
+from benchmark_site.sharing.services import invitee
 from benchmark_site.text import clean_line
 
 GATEWAY_PREFIX = "adg_"
@@ -110,12 +110,7 @@ def guests_of(home: LiveHome) -> QuerySet[Guest]:
 @transaction.atomic
 def share(home: LiveHome, username: str, role: str) -> Guest:
     """Add a guest, or change one's role."""
-    if role not in Member.Role.values:
-        raise InputError(f"Choose a role: {' or '.join(Member.Role.values)}.")
-    username = clean_line(username, "The user name", 150)
-    user = User.objects.filter(username__iexact=username, is_active=True).exclude(pk=home.owner_id).first()
-    if user is None:
-        raise InputError(f"Nobody else here is called “{username}”. They need to sign up first.")
+    user = invitee(username, role, home.owner_id)
     home.lock()
     return home.guests.update_or_create(user=user, defaults={"role": role})[0]
 

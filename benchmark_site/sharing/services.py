@@ -50,17 +50,23 @@ def members_of(dataset: Dataset) -> QuerySet[Member]:
     return dataset.members.select_related("user").order_by("user__username")
 
 
-@transaction.atomic
-def share(dataset: Dataset, username: str, role: str) -> Member:
-    """Add a member, or change one's role in every version. A private dataset becomes shared."""
+def invitee(username: str, role: str, owner_id: int | None) -> User:
+    """The person that an owner has named for this role."""
     if role not in Member.Role.values:
         raise InputError(f"The role must be one of: {', '.join(Member.Role.values)}.")
     username = clean_line(username, "The user name", 150)
     user = User.objects.filter(username__iexact=username, is_active=True).first()
     if user is None:
         raise InputError(f"Nobody here is called “{username}”. They need to sign up first.")
-    if user.pk == dataset.owner_id:
-        raise InputError("You own this dataset, so you need no other role.")
+    if user.pk == owner_id:
+        raise InputError("You own this, so you need no other role.")
+    return user
+
+
+@transaction.atomic
+def share(dataset: Dataset, username: str, role: str) -> Member:
+    """Add a member, or change one's role in every version. A private dataset becomes shared."""
+    user = invitee(username, role, dataset.owner_id)
     Member.objects.filter(dataset__in=_locked_versions(dataset), user=user).update(role=role)
     _open_up(dataset)
     return Member.objects.get_or_create(dataset=dataset, user=user, defaults={"role": role})[0]

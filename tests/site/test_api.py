@@ -84,8 +84,7 @@ def test_an_upload_that_cannot_be_stored_leaves_nothing(visit, owner, home, sett
         return save(name, file)
 
     monkeypatch.setattr(default_storage, "save", full_after_one)
-    with pytest.raises(OSError, match="No space"):
-        send(visit(owner), csv_files(home))
+    assert send(visit(owner), csv_files(home)).status_code == 503
     assert not Upload.objects.exists()
     assert not [path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()]
 

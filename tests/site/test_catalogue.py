@@ -67,9 +67,12 @@ def test_two_clicks_at_once_leave_one_copy(monkeypatch, settings):
 def test_fetch_adds_them_to_the_site_or_to_a_folder(tmp_path, repository):
     def fetch(*options):
         command = [sys.executable, "-m", "benchmark_site.cli", "fetch", *options]
-        return subprocess.check_output(
-            command, env=os.environ | {"ADLBENCH_DATA_DIR": str(tmp_path / "data")}
-        )
+        # The tests' settings would drop the variable that names the local repository.
+        own = {
+            "ADLBENCH_DATA_DIR": str(tmp_path / "data"),
+            "DJANGO_SETTINGS_MODULE": "benchmark_site.settings",
+        }
+        return subprocess.check_output(command, env=os.environ | own)
 
     fetch("--to", tmp_path / "houses")
     file = "houseB/sensorStructHouseB.mat"

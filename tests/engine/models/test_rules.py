@@ -331,7 +331,7 @@ def test_the_ucami_set_knows_its_home(public_data):
 
 
 def test_the_manuals_examples_fit_the_simulated_home(request):
-    manual = (request.config.rootpath / "docs" / "rules.md").read_text()
+    manual = (request.config.rootpath / "docs/guide/rules.md").read_text()
     examples = [block.split("```")[0] for block in manual.split("```text\n")[1:]]
     classes = prepare(HOME, Protocol()).classes
     assert [check(text, HOME.sensors, classes) for text in examples] == [[], []]
