@@ -16,7 +16,7 @@ from benchmark_site.jobs.models import Worker
 from benchmark_site.jobs.supervisor import Supervisor
 from benchmark_site.serve import cores, listen
 
-MOST_BY_DEFAULT = 4  # web processes; each may hold 16 connections to the database
+MOST_BY_DEFAULT = 4  # web processes; each may hold 6 connections to the database
 GRACE = 20  # seconds for requests under way at a stop
 
 log = logging.getLogger(__name__)

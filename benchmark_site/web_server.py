@@ -19,7 +19,8 @@ class WebServer(BaseApplication):
             "bind": f"fd://{descriptor}",
             "workers": processes,
             "worker_class": "gthread",
-            "threads": 16,
+            # With more, one that holds a lock in the database waits longer for the GIL, and all wait for it.
+            "threads": 6,
             "graceful_timeout": grace,
             "timeout": 120,
             "loglevel": "warning",
@@ -36,9 +37,6 @@ class WebServer(BaseApplication):
         from benchmark_site.wsgi import application
 
         logging.getLogger("gunicorn.error").addFilter(hide_secrets)
-        # A thread gives the GIL up at each query. By default it then waits 5 ms for every busy thread,
-        # perhaps while it holds a lock in the database.
-        sys.setswitchinterval(0.0005)
         import_module("benchmark_site.urls")  # now, so that no visitor waits for it
         return application
 
