@@ -13,6 +13,7 @@ from adlbench.models.crf.sampling import load_kernels
 from adlbench.parameters import Parameters
 
 LEAST_C2 = 1e-3  # below this the loss is so flat that training takes thousands of iterations
+FINEST_TOLERANCE = 1e-9  # any less is lost in the loss's rounding
 
 
 class CrfParameters(Parameters):
@@ -33,7 +34,8 @@ class CrfParameters(Parameters):
         ge=1e-8,
         le=1e-3,
         title="Tolerance",
-        description=f"Training ends when {PATIENCE} iterations lower the loss by less than this share.",
+        description=f"Training ends when {PATIENCE} iterations lower the loss by less than this share, "
+        "times the penalty if that is under 1.",
     )
     max_iterations: int = Field(
         10_000,
@@ -49,7 +51,7 @@ class ConditionalRandomField(RandomField[CrfParameters]):
 
     title = "Conditional random field"
     description = "Learns weights for sensors and transitions that best tell the activities apart."
-    version = 2
+    version = 3
     parameter_class = CrfParameters
 
     loss: float
@@ -62,7 +64,7 @@ class ConditionalRandomField(RandomField[CrfParameters]):
         start = np.zeros(objective.observed.shape)
         loss = BalancedObjective(sequences, labels, classes, chosen.c2) if chosen.balanced else objective
         revise = partial(curvature.revise, loss.objective if isinstance(loss, BalancedObjective) else loss)
-        weights, self.loss = minimise(
-            loss, curvature.solve, revise, start, chosen.tolerance, chosen.max_iterations
-        )
+        # A weak penalty leaves flat valleys, in which progress stalls well before the minimum.
+        tolerance = max(chosen.tolerance * min(chosen.c2, 1), FINEST_TOLERANCE)
+        weights, self.loss = minimise(loss, curvature.solve, revise, start, tolerance, chosen.max_iterations)
         return weights

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
@@ -105,6 +105,7 @@ def test_transitions_too_far_apart_to_compute_give_no_finite_loss():
 
 
 @given(SEEDS, RUNS, st.integers(1, 5), st.booleans(), st.sampled_from([1e-3, 1, 1e4]))
+@example(seed=16656, runs=[[590, 188, 348]], classes=2, real=True, c2=1e-3)  # stalls 0.3% too high
 def test_training_ends_where_another_optimiser_can_gain_nothing(seed, runs, classes, real, c2):
     sequences, labels = made_up(seed, runs, classes, real)
     model = fit(sequences, labels, c2=c2)
