@@ -1,13 +1,19 @@
 import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=60, suppress_health_check=[HealthCheck.too_slow]
 )
+settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=2000)
 settings.load_profile("quick")
+# Hypothesis also draws constants from whichever of our modules are loaded, and has no setting for it. A
+# test's examples would then depend on the tests that ran before it.
+mock.patch.object(providers, "is_local_module_file", return_value=False).start()
 
 ROOT = Path(__file__).parent.parent
 
