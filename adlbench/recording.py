@@ -192,10 +192,9 @@ def _sort_readings(table: pl.DataFrame) -> pl.DataFrame:
     """What `sort` on all columns gives, several times faster: logs are mostly in order of time already."""
     table = table.rechunk() if table["time"].is_sorted() else table.sort("time")
     sensor = table["sensor"].to_numpy()
-    # NumPy's stable sort of small integers is a radix sort.
-    order = np.argsort(sensor.astype(np.min_scalar_type(sensor.max())), kind="stable")
-    counts = np.bincount(sensor)
-    sensor, time = np.arange(len(counts), dtype=np.int32).repeat(counts), table["time"].to_numpy().take(order)
+    sensor = sensor.astype(np.min_scalar_type(sensor.max()))
+    order = np.argsort(sensor, kind="stable")  # of small integers, a radix sort
+    sensor, time = sensor.take(order), table["time"].to_numpy().take(order)
     same = np.zeros(len(order) + 1, bool)
     same[1:-1] = (time[1:] == time[:-1]) & (sensor[1:] == sensor[:-1])
     tied = same[1:] | same[:-1]
@@ -203,4 +202,4 @@ def _sort_readings(table: pl.DataFrame) -> pl.DataFrame:
     order[tied] = order[tied][ties.to_numpy()]
     rows = pl.Series(order, dtype=pl.UInt32)
     rest = [column.gather(rows) for column in table.select("value", "end") if column.count()]
-    return table.with_columns(rest, sensor=sensor, time=time)
+    return table.with_columns(rest, sensor=sensor.astype(np.int32), time=time)

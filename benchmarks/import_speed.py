@@ -194,7 +194,7 @@ def main() -> None:
             usual = compare("CASAS, 2 million events", path, partial(pandas_casas, path), options.repeats)
         if "large" in options.cases:
             apart(write_casas, path, 10 * EVENTS)
-            large = compare("CASAS, 20 million events", path, None, 1)
+            large = compare("CASAS, 20 million events", path, None, options.repeats)
             print(f"  {large.cpu / usual.cpu:.1f}x the CPU time of 2 million")
         if "aras" in options.cases:
             house = options.data / "aras" / "house-a.zip"

@@ -4,6 +4,7 @@ A line is a time and then a message, such as `M012 ON Cook begin`. Millions of e
 each distinct message is taken apart once.
 """
 
+import io
 import re
 from dataclasses import dataclass
 from functools import reduce
@@ -98,8 +99,9 @@ def read_log(source: Source, part: Part, context: Context) -> Log:
     if not events["time"].is_sorted():
         events = events[np.argsort(events["time"].to_numpy(), kind="stable")]
     events = _drop_doubles(events, part)
-    codes = events["message"].to_numpy()
-    messages = _fields(texts, found).with_columns(line=line, count=np.bincount(codes))
+    count = np.zeros(len(texts), np.int64)
+    np.add.at(count, events["message"].to_numpy(), 1)  # `bincount` would copy the codes to 64 bits
+    messages = _fields(texts, found).with_columns(line=line, count=count)
     return Log(part, found, events, messages, others.drop_nulls("problem").select("line", "problem"))
 
 
@@ -110,7 +112,8 @@ def _usual_stamps(data: bytes, separator: str) -> tuple[Flags, Ints, Ints]:
     """
     text = np.frombuffer(data + bytes(_STAMP + 3), np.uint8)
     starts = np.append(0, np.flatnonzero(text == ord("\n"))[:-1] + 1)
-    chars = np.ascontiguousarray(sliding_window_view(text, _STAMP)[starts].T)  # (places, lines)
+    stamps = sliding_window_view(text, _STAMP).view(f"V{_STAMP}")[starts]  # each is copied in one piece
+    chars = np.ascontiguousarray(stamps.view(np.uint8).T)  # (places, lines)
     digits = chars - np.uint8(ord("0"))
     is_digit = digits < 10
 
@@ -135,27 +138,31 @@ def _usual_stamps(data: bytes, separator: str) -> tuple[Flags, Ints, Ints]:
     usual &= (chars[[4, 7]] == ord("-")).all(axis=0) & (chars[[13, 16]] == ord(":")).all(axis=0)
     usual &= (hour < 24) & (minute < 60) & (second < 60) & separates(chars[10])
     after = starts + length
-    usual &= separates(text[after]) & (
-        (text[after + 2] | 32 != ord("m")) | (text[after + 1] < ord("A"))
-    )  # no AM, PM
-    heads = np.flatnonzero(np.diff(date, prepend=-1))
-    days = (
-        pl.Series(date[heads]).cast(pl.String).str.zfill(8).str.to_date("%Y%m%d", strict=False).cast(pl.Int64)
-    )
+    following = text[after + 1]
+    usual &= separates(text[after]) & (following != ord("\n"))
+    usual &= (text[after + 2] | 32 != ord("m")) | (following < ord("A"))  # no AM or PM
+    heads = np.flatnonzero(np.append(True, date[1:] != date[:-1]))
     counts = np.diff(heads, append=len(date))
-    usual &= days.is_not_null().to_numpy().repeat(counts)
+    valid, days = _days(date[heads])
+    usual &= valid.repeat(counts)
     clock = ((hour * 60 + minute) * 60 + second) * 1000 + (number(20, 21, 22, 23) + 5) // 10
-    return usual, (days.fill_null(0).to_numpy() * DAY).repeat(counts) + clock, after
+    return usual, (days * DAY).repeat(counts) + clock, after
+
+
+def _days(dates: NDArray[np.int32]) -> tuple[Flags, Ints]:
+    """For dates such as 20110615: whether each exists, and its days since 1970."""
+    year, month, day = dates // 10_000, dates // 100 % 100, dates % 100
+    months = np.datetime64("0000-01") + (12 * year + month - 1).astype("timedelta64[M]")
+    days = months + (day - 1).astype("timedelta64[D]")
+    return (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months), days.astype(np.int64)
 
 
 def _messages(data: bytes, ends: Ints, coded: pl.Categorical) -> pl.Series:
     """What follows the time on each line. With a mark there, the CSV parser need not copy the rest."""
-    marked = bytearray().join([b"stamp\x1fmessage\n", data.replace(b"\x1f", b" ")])
-    np.frombuffer(marked, np.uint8)[-len(data) :][ends] = 0x1F
+    marked = io.BytesIO(b"stamp\x1fmessage\n" + data.replace(b"\x1f", b" "))
+    np.frombuffer(marked.getbuffer(), np.uint8)[-len(data) :][ends] = 0x1F
     schema = {"stamp": pl.String(), "message": coded}
-    return pl.read_csv(
-        bytes(marked), separator="\x1f", quote_char=None, schema=schema, columns=[1]
-    ).to_series()
+    return pl.read_csv(marked, separator="\x1f", quote_char=None, schema=schema, columns=[1]).to_series()
 
 
 def _odd_lines(lines: pl.DataFrame, separator: str, file: str, context: Context) -> pl.DataFrame:

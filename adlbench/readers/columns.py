@@ -24,6 +24,8 @@ _NAMES = {
     "resident": "resident residentid person inhabitant occupant",
 }
 ROLES = tuple(_NAMES)
+_ROLE = {name: role for role, names in _NAMES.items() for name in names.split()}
+_PREFERENCE = {name: place for place, name in enumerate(_ROLE)}
 _IN_BRACKETS = re.compile(r"[(\[][^)\]]*[)\]]")
 
 
@@ -34,11 +36,9 @@ def key(name: str) -> str:
 def named_roles(header: Sequence[str]) -> Roles:
     """Every role that a name suggests, whether or not they make a table together."""
     keys = [key(name).removesuffix("utc") for name in header]
-    found = {
-        role: position
-        for role, names in _NAMES.items()
-        if (position := next((keys.index(n) for n in names.split() if n in keys), None)) is not None
-    }
+    found: Roles = {}
+    for _, name in sorted((_PREFERENCE[name], name) for name in _PREFERENCE.keys() & keys):
+        found.setdefault(_ROLE[name], keys.index(name))
     for clock, date in (("time", "date"), ("start", "start_date"), ("end", "end_date")):
         if clock not in found and date in found and not (clock == "time" and "start" in found):
             found[clock] = found.pop(date)

@@ -17,7 +17,7 @@ SEPARATORS = ",;\t| "
 _TITLE_LINES = 100
 _LONGEST_HEADER = 5_000
 _LINES_IN_A_FIELD = 20
-_CONTENT = r'[^\s,;|"=:+-]'
+_CONTENT = r'[^\s\x1a,;|"=:+-]'
 
 
 class Header(NamedTuple):
@@ -120,7 +120,7 @@ def _read(source: Source, context: Context) -> Iterator[Part]:
     head = [Row(line, _fields(text, separator)) for line, text in filled[:HEAD_ROWS]]
 
     def cells(width: int) -> pl.DataFrame:
-        lines = source.lines().filter(pl.col("text").str.contains(_CONTENT))
+        lines = source.lines(_CONTENT)
         limits.CELLS.check(lines.height * width, source.name)
         return split(lines, separator, width)
 

@@ -60,9 +60,9 @@ def read_grid(
 
 
 def _body(part: Part, cells: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    line = pl.col("line")
-    part.note_rows(cells.filter(line < layout.header), LEFT_OUT, pl.lit("a line above the header"))
-    cells, used = cells.filter(line > layout.header), {*layout.roles.values(), *layout.sensors}
+    above, body = cells["line"].search_sorted([layout.header, layout.header + 1])
+    part.note_rows(cells.head(above), LEFT_OUT, pl.lit("a line above the header"))
+    cells, used = cells.slice(body), {*layout.roles.values(), *layout.sensors}
     again = pl.all_horizontal(pl.col(str(i)) == layout.names[i] for i in used).fill_null(False)
     if layout.header and (repeated := cells.filter(again)).height:
         part.note_rows(repeated, LEFT_OUT, pl.lit("the header again"))

@@ -82,7 +82,7 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
     sensor_names = _names([(part.file, part.sensor_names) for part in parts])
     activity_names = _names([(part.file, part.activity_names) for part in parts])
     traits = {key: fields for part in parts for key, fields in part.sensor_traits.items()}
-    numeric = readings.group_by("sensor").agg(rows.IS_NUMERIC)
+    numeric = set(readings["sensor"].filter(readings.select(rows.IS_NUMBER).to_series()).unique())
     report = pl.concat([REPORT.to_frame(), *passed_over, *(rows for part in parts for rows in part.report)])
     origin = next(part.origin for part in parts if part.readings.height)
     activities = [Activity(key, text) for key, text in activity_names.items()]
@@ -91,8 +91,8 @@ def assemble(name: str, parts: list[Part], passed_over: list[pl.DataFrame], cont
         labels,
         replace(origin, name=name, report=report.sort("file", "line", maintain_order=True)),
         sensors=(
-            replace(Sensor(key, sensor_names.get(key, key), is_numeric), **traits.get(key, {}))
-            for key, is_numeric in numeric.rows()
+            replace(Sensor(key, sensor_names.get(key, key), key in numeric), **traits.get(key, {}))
+            for key in {*numeric, *sensor_names, *traits}
         ),
         activities=activities,
         periods=periods,

@@ -15,7 +15,7 @@ from adlbench.recording import IDLE
 EARLIEST, LATEST = -25_567 * DAY, 84_006 * DAY  # the years 1900 and 2200
 FAR_DAYS = 60
 LONGEST_LABEL_DAYS = 300
-IS_NUMERIC = (~pl.col("value").is_in([0.0, 1.0])).any()  # of one sensor's readings
+IS_NUMBER = (pl.col("value") != 0) & (pl.col("value") != 1)  # one such reading makes its sensor numeric
 
 
 class Kind(NamedTuple):
@@ -98,7 +98,7 @@ def check_file(part: Part) -> None:
 def _keep_on_intervals(part: Part) -> None:
     """A reading with an end says that its sensor was on, so an interval with another value is not one."""
     value, end = pl.col("value"), pl.col("end")
-    numeric = IS_NUMERIC.over("sensor") & end.is_not_null()
+    numeric = IS_NUMBER.any().over("sensor") & end.is_not_null()
     part.note_rows(part.readings.filter(numeric), REPAIRED, pl.lit("a number holds until the sensor's next"))
     table = part.readings.with_columns(end=pl.when(~numeric).then(end))
     _leave_out(part, KINDS[0], table, [(end.is_not_null() & (value == 0), "the sensor is off in it")])

@@ -76,9 +76,9 @@ class Source:
         text = _decode(head) or ""
         return [] if text.count("\0") > len(text) / 50 else text.split("\n")
 
-    def lines(self) -> pl.DataFrame:
-        """`line`, from 1, and `text` for each line that is not blank."""
-        filled = pl.col("text").str.contains(r"[^\s\x1a]")
+    def lines(self, content: str = r"[^\s\x1a]") -> pl.DataFrame:
+        """`line`, from 1, and `text` for each line that has the pattern `content`: by default, any text."""
+        filled = pl.col("text").str.contains(content)
         return pl.concat([_LINES.to_frame(), *(block.lines().filter(filled) for block in self.blocks())])
 
     def blocks(self) -> Iterator[Block]:

@@ -214,6 +214,10 @@ def test_one_residents_events_do_not_interrupt_the_others_task(load):
         (" 2024-03-13  7:00:01,25", 1250),
         ("2024-03-13 07:00:01 PM", 43_201_000),
         ("2024-02-30 07:00:01", None),
+        ("2023-02-29 07:00:01", None),
+        ("2024-03-00 07:00:01", None),
+        ("2024-00-01 07:00:01", None),
+        ("2023-15-01 07:00:01", None),
         ("2024-03-13 07:61:01", None),
         ("024-03-13 07:00:01", None),
         ("2042-03-13 07:00:01", None),
@@ -258,6 +262,16 @@ def test_readings_in_a_table_join_those_of_the_log(load):
 def test_a_title_and_numbers_from_a_spreadsheet_change_nothing(load):
     saved = "Session 1,,,,,\n" + TWO_RESIDENTS.replace(",1,", ",1.0,").replace(",2\n", ",2.0\n")
     assert load({"p01.csv": saved}) == load({"p01.csv": TWO_RESIDENTS})
+
+
+@pytest.mark.parametrize("separator", " ,\t")
+def test_a_log_may_break_off_anywhere_in_a_line(load, separator):
+    text = log(*[f"M001{separator}{state}" for state in ["ON", "OFF"] * 3], separator=separator)
+    last = text.rindex("2024")
+    for cut in range(last + 1, len(text) - len("FF\n")):
+        home = load({"data": text[:cut]})
+        assert values(home, "M001") == [1, 0, 1, 0, 1]
+        assert [row[0] for row in report(home)] == [6]
 
 
 def test_a_table_with_a_header_is_not_casas(load):
