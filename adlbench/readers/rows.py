@@ -57,7 +57,7 @@ def _leave_out(part: Part, kind: Kind, table: pl.DataFrame, checks: list[Check])
     if "repair" in table.columns:
         part.note_rows(table.filter(pl.col("repair").is_not_null()), REPAIRED, pl.col("repair"))
     setattr(part, kind.table, table.drop("repair", strict=False))
-    return bad.select("line", "problem")
+    return bad.select(pl.col("line").cast(pl.Int64), "problem")
 
 
 def check_file(part: Part) -> None:

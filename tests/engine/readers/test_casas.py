@@ -274,6 +274,12 @@ def test_a_log_may_break_off_anywhere_in_a_line(load, separator):
         assert [row[0] for row in report(home)] == [6]
 
 
+def test_a_labelled_log_that_is_mostly_unreadable_is_refused_with_the_causes(load):
+    text = log("M001 ON Cook begin", "M001 OFF Cook end", *["M001 ON"] * 5).replace("07:0", "77:0")
+    with pytest.raises(InputError, match=r"7 of its 10 rows cannot be read \(line 3: .* not a valid date"):
+        load({"data": log("M001 ON Cook begin", "M001 OFF Cook end") + text})
+
+
 def test_a_table_with_a_header_is_not_casas(load):
     home = load({"data.csv": "date,time,sensor,value\n" + log("M1,ON", "M1,OFF", "M1,ON", separator=",")})
     assert home.origin.format == "csv"
