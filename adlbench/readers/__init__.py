@@ -47,7 +47,7 @@ def read_homes(
     check_answers(answers or {})
     given = {key: answer for key, answer in (answers or {}).items() if answer is not None}
     with ExitStack() as stack:
-        exports, sources = canonical.take(archives.unpack(files, stack))
+        exports, sources = canonical.take(Interview(archives.unpack(files, stack), given))
         context = Interview(sources, given)
         with context.reopening(any_file=False):
             parts, passed_over = _read_parts(context, progress)

@@ -1,6 +1,7 @@
 """A download imports back identically."""
 
 import random
+import re
 from dataclasses import replace
 from zipfile import ZipFile
 
@@ -83,14 +84,37 @@ def test_no_cell_is_a_formula_and_the_guard_comes_off(text):
     assert safe.select(unguarded(pl.col("name"))).item() == text
 
 
+RESAVED = {
+    "semicolons and decimal commas": lambda text: text.replace(",", ";").replace(".", ","),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "spaces": lambda text: text.replace(",", ", "),
+    "quotes": lambda text: "".join('"' + line.replace(",", '","') + '"\n' for line in text.splitlines()),
+    "empty rows": lambda text: text.replace("\n", "\r\n\r\n,,\r\n"),
+    "a title": lambda text: "My flat\n\n" + text.replace("start,end", "Start,END"),
+    "dates": lambda text: re.sub(r"(\d{4})-04-(\d\d)T", r"\2 Apr \1 ", text),
+    "no offsets": lambda text: text.replace("+02:00", ""),
+    "ids as numbers": lambda text: re.sub(r"(?m)(,\d+)$", r"\1.0", text),
+}
+
+
+@pytest.mark.parametrize("resave", RESAVED.values(), ids=RESAVED)
+def test_tables_that_a_spreadsheet_saved_again_come_back(tmp_path, resave):
+    home = replace(adlbench.simulate(days=2), zone="Europe/Amsterdam")
+    folder = unpacked(home, "csv", tmp_path)
+    for file in folder.glob("*.csv"):
+        file.write_text(resave(file.read_text()), "utf-16", newline="")
+    assert adlbench.read(folder) == home
+
+
 def test_a_changed_export_is_refused_with_the_line_and_reads_as_plain_tables(tmp_path):
     home = adlbench.simulate(days=2)
     folder = unpacked(home, "csv", tmp_path)
     lines = (folder / "labels.csv").read_text().splitlines(keepends=True)
-    lines[2] = lines[2].replace("2024-04-01T", "1-Apr-2024 ", 1)
+    lines[2] = lines[2].replace("Use toilet", "Wash hands")
     (folder / "labels.csv").write_text("".join(lines))
     with pytest.raises(
-        InputError, match=r"labels.csv, line 3: its start cannot be read.*leave recording.json out"
+        InputError,
+        match=r"labels.csv, line 3: its activity 'Wash hands' is not the one.*leave recording.json out",
     ):
         adlbench.read(folder)
     (folder / "recording.json").unlink()
