@@ -24,8 +24,8 @@ OTHERS = ("ordonez-a", "mit-1", "mit-2", "aras-a")
 RIVALS = ("hmm", "hsmm", "crf")
 
 
-def development(data: Path, jobs: int) -> None:
-    evaluate = partial(adlbench.evaluate, model="timing", jobs=jobs)
+def development(data: Path, jobs: int, seed: int) -> None:
+    evaluate = partial(adlbench.evaluate, model="timing", jobs=jobs, seed=seed)
     print("Development homes, on which the defaults were chosen")
     print(
         f"{'kasteren2011':20}{'F':>7}{'target':>8}{'published':>11}{'accuracy':>10}{'published':>11}{'s':>6}"
@@ -45,13 +45,13 @@ def development(data: Path, jobs: int) -> None:
     print(f"UCAmI's training days: accuracy {accuracy:.1f}, target {UCAMI_TARGET}", flush=True)
 
 
-def others(data: Path, jobs: int) -> None:
+def others(data: Path, jobs: int, seed: int) -> None:
     print(f"{'macro F1':12}" + "".join(f"{name:>8}" for name in ("timing", *RIVALS, "gain")))
     gains = []
     for name in OTHERS:
         home = adlbench.read(data / PUBLIC[name])
         ours, *rivals = (
-            100 * adlbench.evaluate(home, model, jobs=jobs).metrics["macro_f1"]
+            100 * adlbench.evaluate(home, model, jobs=jobs, seed=seed).metrics["macro_f1"]
             for model in ("timing", *RIVALS)
         )
         gains.append(ours - max(rivals))
@@ -59,10 +59,10 @@ def others(data: Path, jobs: int) -> None:
     print(f"Mean gain over the best of {', '.join(RIVALS)}: {mean(gains):.1f} points, target {GAIN_TARGET}")
 
 
-def speed(data: Path, jobs: int) -> None:
+def speed(data: Path, jobs: int, seed: int) -> None:
     """One core each, whatever `jobs` is. Folds are alike, so a few stand for all."""
     task = prepare(adlbench.read(data / PUBLIC["kasteren-a"]), Protocol(rules="kasteren2011"))
-    some, method = range(4, len(task.folds), 8), Method.resolve("timing")
+    some, method = range(4, len(task.folds), 8), Method.resolve("timing", seed=seed)
     with threadpool_limits(1):
         Run(task, method).fold(0)  # loads the kernels
         began = process_time()
@@ -89,9 +89,10 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, default=DATA, help="the public data folder")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
+    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     for part in options.parts:
-        parts[part](options.data, options.jobs)
+        parts[part](options.data, options.jobs, options.seed)
 
 
 if __name__ == "__main__":

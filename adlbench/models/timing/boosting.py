@@ -37,7 +37,7 @@ def _find_leaves(by_column: Features, columns: Ints, cuts: Features, leaves: Fea
             leaves[i] += leaves[i] + np.uint8(values[i] > cut)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _grow(
     cells: Features, rows: Ints, slopes: NDArray[np.float32], noise: Floats, columns: Ints, cuts: Features
 ) -> Floats:
@@ -76,7 +76,7 @@ def _grow(
     return values
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _boost(table: Table, by_column: Features, booster: Booster, seed: int) -> None:
     np.random.seed(seed)
     cells, _, classes, weights = table

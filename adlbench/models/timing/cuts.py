@@ -2,6 +2,9 @@
 
 A split tries one cut in each of `WIDTH` adjacent columns, which costs a row a few vector instructions. The
 columns are shuffled beforehand, so adjacent ones are a random choice.
+
+No kernel here may use `fastmath`. It rounds differently on each processor, and even once a kernel is cached,
+and one other bit in a gain grows another tree.
 """
 # ruff: noqa: NPY002 (in a kernel, np.random is Numba's generator, which each thread has to itself)
 

@@ -12,7 +12,7 @@ Tree = NDArray[np.int32]  # (nodes, 3): a column, its cut and the first child; o
 LEAF = -1
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _purities(table: Table, rows: Ints, offset: int, work: Features, sums: NDArray[np.float32]) -> None:
     """Fill `sums[0]` with each cut's weight less its Gini impurity, or 0 where it splits nothing."""
     cells, _, classes, weights = table

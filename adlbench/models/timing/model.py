@@ -68,7 +68,7 @@ class Timing(Model[TimingParameters]):
 
     title = "Timing"
     description = "Tree ensembles on when each sensor changed. Start with this one."
-    version = 2
+    version = 3
     parameter_class = TimingParameters
     accepts = frozenset({"real"})
     default_representation = "timing"

@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -165,3 +168,14 @@ def test_it_keys_on_no_name():
         for kind in ("sensors", "activities")
     }
     assert adlbench.evaluate(replace(home, **unnamed), "timing", **choices).metrics == result.metrics
+
+
+def test_kernels_compiled_anew_for_another_processor_give_the_same_probabilities(tmp_path):
+    script = (
+        "import adlbench, pickle, sys; home = adlbench.simulate(days=3);"
+        "pickle.dump(adlbench.evaluate(home, 'timing', probabilities=True).folds, sys.stdout.buffer)"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "NUMBA_CPU_NAME": "generic"}
+    theirs = pickle.loads(subprocess.check_output([sys.executable, "-c", script], env=env))
+    for ours, other in zip(adlbench.evaluate(HOME, "timing", probabilities=True).folds, theirs, strict=True):
+        np.testing.assert_array_equal(ours.probabilities, other.probabilities)
