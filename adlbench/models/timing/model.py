@@ -85,8 +85,10 @@ class Timing(Model[TimingParameters]):
         self.log_transition = power * log_shares(transitions, PSEUDO_COUNT)
         self.tags = [tag for tag, _ in Counter(s.tag for s in sequences if s.tag).most_common(MOST_TAGS)]
 
-        # Long activities are mostly silence, so their slices near a change are preferred.
+        # Long activities are mostly silence, so their slices near a change are preferred. So are their short
+        # episodes, such as a quiet minute between two tasks, which the long ones would crowd out.
         odds = np.where(np.concatenate([_near_a_change(each) for each in sequences]), NEAR_ODDS, 1)
+        odds = odds / np.sqrt(np.concatenate([_episode_lengths(each) for each in labels]))
         members = [np.flatnonzero(classes == k) for k in range(len(self.seen))]
         weights = self.sizes**-0.5 * self.sizes.sum() / np.sqrt(self.sizes).sum()
         past, whole = self._views(sequences[0])
@@ -155,8 +157,18 @@ class Timing(Model[TimingParameters]):
         return [each.argmax(axis=1).astype(np.int16) for each in shares], shares
 
 
-def _draw(rows: Ints, odds: Ints, count: int, random: np.random.Generator) -> Ints:
-    return rows[np.argsort(random.random(len(rows)) / odds[rows])[:count]]
+def _draw(rows: Ints, odds: Floats, count: int, random: np.random.Generator) -> Ints:
+    """All the rows, or one from each of `count` stretches of equal odds, which spreads them evenly."""
+    if len(rows) <= count:
+        return rows
+    reach = odds[rows].cumsum()
+    return rows[reach.searchsorted((np.arange(count) + random.random(count)) / count * reach[-1])]
+
+
+def _episode_lengths(labels: Labels) -> Ints:
+    """For each slice, the length of its run of one label."""
+    lengths = np.diff(np.flatnonzero(np.r_[True, labels[1:] != labels[:-1], True]))
+    return lengths.repeat(lengths)
 
 
 def _near_a_change(sequence: Sequence) -> Flags:

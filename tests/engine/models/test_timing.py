@@ -17,7 +17,7 @@ from adlbench.method import Method, plan_grid
 from adlbench.models.decoders import normalise
 from adlbench.models.timing import boosting, forest
 from adlbench.models.timing.cuts import shuffled
-from adlbench.models.timing.model import Timing, TimingParameters
+from adlbench.models.timing.model import Timing, TimingParameters, _draw, _episode_lengths
 from adlbench.protocols import Protocol, prepare
 from adlbench.run import Run
 from adlbench.timing_features import AHEAD, PAST, TIMING, TIMING_PAST
@@ -168,6 +168,15 @@ def test_it_keys_on_no_name():
         for kind in ("sensors", "activities")
     }
     assert adlbench.evaluate(replace(home, **unnamed), "timing", **choices).metrics == result.metrics
+
+
+def test_a_large_activity_is_sampled_by_its_odds_and_a_small_one_is_kept_whole():
+    lengths = _episode_lengths(np.repeat(np.int16([0, 1, 0, 1]), [900, 4, 100, 1]))
+    assert lengths.tolist() == [900] * 900 + [4] * 4 + [100] * 100 + [1]
+    rows, random = np.r_[:900, 904:1004], np.random.default_rng(0)
+    drawn = _draw(rows, lengths**-0.5, 200, random)
+    assert ((drawn < 900).sum(), (drawn >= 904).sum()) == (150, 50)
+    assert _draw(rows, lengths**-0.5, 1000, random).tolist() == rows.tolist()
 
 
 def test_kernels_compiled_anew_for_another_processor_give_the_same_probabilities(tmp_path):
