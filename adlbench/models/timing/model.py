@@ -55,7 +55,7 @@ class TimingParameters(Parameters):
         description="Probabilities are divided by a sample's slices to this power.",
     )
     smoothing: float = Field(
-        0.4,
+        0.3,
         ge=0,
         le=1,
         title="Smoothing",
