@@ -5,10 +5,12 @@ Pages and REST routes fetch through the helpers here, so what a person may not s
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from typing import NoReturn
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from benchmark_site.accounts.models import User
@@ -53,6 +55,13 @@ def may(visitor: Visitor, dataset: Dataset, need: Need) -> bool:
     return datasets_for(visitor, need).filter(pk=dataset.pk).exists()
 
 
+def deny(thing: Model, reason: str) -> NoReturn:
+    """A right is also missing when its subject has just been deleted, and that is a 404."""
+    if not type(thing)._base_manager.filter(pk=thing.pk).exists():
+        raise Http404
+    raise PermissionDenied(reason)
+
+
 def uploads_for(visitor: Visitor) -> QuerySet[Upload]:
     return Upload.objects.filter(owner__in=[visitor.pk])
 
@@ -65,7 +74,7 @@ def get_dataset(visitor: Visitor, pk: int, need: Need = Need.READ) -> Dataset:
     dataset = get_object_or_404(datasets_for(visitor).select_related("owner"), pk=pk)
     if need is not Need.READ and not may(visitor, dataset, need):
         who = "owner" if need is Need.MANAGE else "owner and editors"
-        raise PermissionDenied(f"Only the dataset's {who} may do this.")
+        deny(dataset, f"Only the dataset's {who} may do this.")
     return dataset
 
 
@@ -83,7 +92,7 @@ def get_benchmark(visitor: Visitor, pk: int) -> Benchmark:
 def get_benchmark_to_delete(visitor: Visitor, pk: int) -> Benchmark:
     benchmark = get_benchmark(visitor, pk)
     if not controllable(visitor, benchmark.dataset, [benchmark]):
-        raise PermissionDenied("Only the benchmark's maker and the dataset's owner and editors may do this.")
+        deny(benchmark, "Only the benchmark's maker and the dataset's owner and editors may do this.")
     return benchmark
 
 
@@ -103,7 +112,7 @@ def controllable(visitor: Visitor, dataset: Dataset, things: Iterable[Entry | Be
 def get_entry_to_control(visitor: Visitor, pk: int) -> Entry:
     entry = get_entry(visitor, pk)
     if not controllable(visitor, entry.benchmark.dataset, [entry]):
-        raise PermissionDenied("Only the entry's owner and the dataset's owner and editors may do this.")
+        deny(entry, "Only the entry's owner and the dataset's owner and editors may do this.")
     return entry
 
 

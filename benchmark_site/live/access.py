@@ -1,11 +1,10 @@
 """Who may do what in a live home. `homes_for` decides, and what a person may not see is a 404."""
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from benchmark_site.access import Need, Visitor
+from benchmark_site.access import Need, Visitor, deny
 from benchmark_site.live.models import Guest, LiveHome
 from benchmark_site.sharing.models import Member
 
@@ -25,7 +24,7 @@ def get_home(visitor: Visitor, pk: int, need: Need = Need.READ) -> LiveHome:
     home = get_object_or_404(homes_for(visitor).select_related("owner"), pk=pk)
     if need is not Need.READ and not may(visitor, home, need):
         who = "owner" if need is Need.MANAGE else "owner and editors"
-        raise PermissionDenied(f"Only the home's {who} may do this.")
+        deny(home, f"Only the home's {who} may do this.")
     return home
 
 

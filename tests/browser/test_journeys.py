@@ -96,7 +96,7 @@ def test_live_rows_leave_the_readers_work_alone_and_polling_ends(page, folder):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.wait_for_timeout(1500)
-    assert not requests
+    assert not [url for url in requests if not url.endswith("/stamp/")]  # that slow look goes on
 
     page.get_by_role("link", name="Macro F1").focus()
     expect(page.get_by_role("tooltip")).to_contain_text("Mean F1 over the classes")

@@ -1,3 +1,7 @@
+import pytest
+from django.http import Http404
+
+from benchmark_site import access
 from benchmark_site.datasets.services import draft_dataset
 from benchmark_site.sharing import links, services
 
@@ -11,6 +15,13 @@ def test_a_new_version_keeps_its_audience_and_revoking_closes_both(visit, datase
     services.unshare(dataset, member.pk)
     services.revoke_link(dataset)
     assert [each.get(f"/datasets/{new.pk}/").status_code for each in (holder, viewer)] == [404, 404]
+
+
+def test_what_is_deleted_while_its_owners_right_is_checked_is_not_found(owner, dataset, monkeypatch):
+    may = access.may
+    monkeypatch.setattr(access, "may", lambda *asked: dataset.delete() and may(*asked))
+    with pytest.raises(Http404):
+        access.get_dataset(owner, dataset.pk, access.Need.EDIT)
 
 
 def test_search_needs_every_word(client, public):
