@@ -36,13 +36,10 @@ def read_table(
     table = _cells(source, [*schema, noun] if noun else [*schema])
     times = [name for name in export.TIMES if name in schema]
     table = parse_times(table, times, source.name, context).table
-    is_utc = pl.col("utc") if "utc" in table.columns else pl.lit(False)
-    if zone is None:
-        table = flag(table, is_utc, "its time is in a zone, and the recording has none")
-    elif not table.select(is_utc.all()).item():
-        table = table.with_columns(
-            pl.when(is_utc).then(name).otherwise(zones.to_utc(pl.col(name), zone)) for name in times
-        )
+    if zone is None and "utc" in table.columns:
+        table = flag(table, pl.col("utc"), "its time is in a zone, and the recording has none")
+    if zone and zones.has_wall_times(table):
+        table = zones.all_in_utc(table, times, zone)
     if "value" in schema:
         table = parse_values(table, source.name, context)
         table = flag(table, ~pl.col("value").is_finite(), "its value is not a finite number")

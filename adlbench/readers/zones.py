@@ -25,21 +25,29 @@ def settle(parts: list[Part], context: Context) -> str | None:
     """Find the home's zone, and move any wall-clock times that stand beside UTC times to UTC."""
     found = list(tables(parts))
     zoned = [part for part, _, table in found if "utc" in table.columns and table["utc"].any()]
-    local = any("utc" not in table.columns or not table["utc"].all() for *_, table in found)
+    local = any(has_wall_times(table) for *_, table in found)
     zone = _zone(zoned, local, context) if zoned else None
     # A format's own periods and slots are on the wall clock, so there the readings stay on it too.
     if not zoned and "zone" in context.answers and not any(p.periods.height or p.slots.height for p in parts):
         zone = _asked(Question("zone", _ASK), context)
     for part, kind, table in found:
-        if zone and not ("utc" in table.columns and table["utc"].all()):
-            is_utc = pl.col("utc") if "utc" in table.columns else pl.lit(False)
-            table = table.with_columns(
-                pl.when(is_utc).then(name).otherwise(to_utc(pl.col(name), zone))
-                for name in (kind.start, "end")
-            )
+        if zone and has_wall_times(table):
+            table = all_in_utc(table, [kind.start, "end"], zone)
             part.note(REPAIRED, f"times without an offset are read as the clock in {zone}")
         setattr(part, kind.table, table.drop("utc", strict=False))
     return zone
+
+
+def has_wall_times(table: pl.DataFrame) -> bool:
+    return "utc" not in table.columns or not table["utc"].all()
+
+
+def all_in_utc(table: pl.DataFrame, names: list[str], zone: str) -> pl.DataFrame:
+    """Read the named times as the clock in `zone`, in the rows that `utc` does not mark."""
+    is_utc = pl.col("utc") if "utc" in table.columns else pl.lit(False)
+    return table.with_columns(
+        pl.when(is_utc).then(name).otherwise(to_utc(pl.col(name), zone)) for name in names
+    )
 
 
 def place_repeated_hour(part: Part, table: pl.DataFrame, context: Context) -> pl.DataFrame:
